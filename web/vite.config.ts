@@ -1,11 +1,14 @@
 import { defineConfig } from "vite";
 
 export default defineConfig({
+  resolve: { alias: { entities: "/src/markdown/entities.ts" } },
   build: {
     outDir: "../services/realtime/askrelay_realtime/web",
     emptyOutDir: true,
     // The Content-Security-Policy refuses fonts and scripts given as data: addresses.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
+    // Minifying strips the notices that the bundled libraries' licences ask to have kept.
+    license: { fileName: "licenses.txt" },
   },
 });

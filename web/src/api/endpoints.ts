@@ -1,0 +1,47 @@
+import { request } from "./http";
+import type { Notice, Question, Reply, Session } from "./types";
+
+export interface Page<T> {
+  items: T[];
+  next: string | null;
+}
+
+const questionPath = (id: string) => `questions/${encodeURIComponent(id)}`;
+
+const paging = (limit: number, cursor: string | null) =>
+  `limit=${limit}${cursor ? `&cursor=${encodeURIComponent(cursor)}` : ""}`;
+
+export const getSession = () => request<Session>("GET", "session");
+
+export const createSession = (code: string) => request<Session>("POST", "session", { code });
+
+export const deleteSession = () => request<void>("DELETE", "session");
+
+export const getQuestion = (id: string) => request<Question>("GET", questionPath(id));
+
+export const postReply = (id: string, reply: Reply) =>
+  request<Question>(
+    "POST",
+    `${questionPath(id)}/${reply.answer === undefined ? "decline" : "answer"}`,
+    reply,
+  );
+
+export async function listQuestions(
+  status: "pending" | "settled",
+  limit: number,
+  cursor: string | null,
+): Promise<Page<Question>> {
+  const page = await request<{ questions: Question[]; next: string | null }>(
+    "GET",
+    `questions?status=${status}&${paging(limit, cursor)}`,
+  );
+  return { items: page.questions, next: page.next };
+}
+
+export async function listNotices(limit: number, cursor: string | null): Promise<Page<Notice>> {
+  const page = await request<{ notices: Notice[]; next: string | null }>(
+    "GET",
+    `notices?${paging(limit, cursor)}`,
+  );
+  return { items: page.notices, next: page.next };
+}

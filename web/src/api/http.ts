@@ -1,0 +1,40 @@
+import { signal } from "@preact/signals";
+import { setClock } from "./clock";
+import type { Question, Session } from "./types";
+
+const TIMEOUT_MS = 15_000;
+
+/** Undefined until the server has said; null when signed out, which any reply may reveal. */
+export const session = signal<Session | null | undefined>(undefined);
+
+/** The server's considered no. Any other failure of a request is worth another try. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly question?: Question,
+  ) {
+    super(message);
+  }
+}
+
+export async function request<T>(method: string, path: string, body?: object): Promise<T> {
+  const response = await fetch(`/api/${path}`, {
+    method,
+    cache: "no-store",
+    headers: body ? { "Content-Type": "application/json" } : {},
+    body: body ? JSON.stringify(body) : null,
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  setClock(response.headers.get("Date"));
+  if (response.status === 204) return undefined as T;
+
+  // A proxy's sign-in page throws here, so its 200 is never taken for ours.
+  const content = await response.json();
+  if (response.ok) return content;
+
+  const code = content.error?.code;
+  if (response.status >= 500 || !code) throw new Error(`HTTP ${response.status}`);
+  if (code === "signed_out") session.value = null;
+  throw new Refusal(code, content.error.message, content.question);
+}

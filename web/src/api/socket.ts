@@ -1,0 +1,73 @@
+import { io } from "socket.io-client";
+import { session } from "./http";
+import { backoff } from "./retry";
+import type { Notice, Presence, Question } from "./types";
+
+/** A phone that slept may hold a dead socket, which looks connected for 45 s more. */
+const SUSPECT_AFTER_HIDDEN_MS = 10_000;
+
+export interface Listener {
+  /** Events may have been missed: on each connect, and when the server says so. */
+  resync(): void;
+  dropped(): void;
+  question(question: Question): void;
+  notice(notice: Notice): void;
+  waiting(presence: Presence): void;
+  removed(event: { id: string }): void;
+}
+
+/** Keeps a socket open until the returned function is called. */
+export function openSocket(listener: Listener): () => void {
+  // The library gives up after a refusal or a disconnect by the server, so all retries are ours.
+  const socket = io({
+    transports: ["websocket"],
+    reconnection: false,
+    forceNew: true,
+    timeout: 8000,
+  });
+  const closed = new AbortController();
+  let failures = 0;
+  let timer: number | undefined;
+  let hiddenAt = 0;
+
+  function reconnect(): void {
+    socket.disconnect();
+    clearTimeout(timer);
+    socket.connect();
+  }
+
+  function retryLater(): void {
+    listener.dropped();
+    clearTimeout(timer);
+    timer = setTimeout(reconnect, backoff(failures++));
+  }
+
+  function onVisibility(): void {
+    if (document.hidden) hiddenAt = Date.now();
+    else if (!socket.connected || Date.now() - hiddenAt > SUSPECT_AFTER_HIDDEN_MS) reconnect();
+  }
+
+  socket.on("connect", () => {
+    failures = 0;
+    listener.resync();
+  });
+  socket.on("connect_error", (error) => {
+    if (error.message === "signed_out") session.value = null;
+    else retryLater();
+  });
+  socket.on("disconnect", retryLater);
+  for (const event of ["resync", "question", "notice", "waiting", "removed"] as const) {
+    socket.on(event, listener[event]);
+  }
+
+  // Going offline is only a reason to check: a server on loopback is still there.
+  addEventListener("offline", reconnect, { signal: closed.signal });
+  addEventListener("online", reconnect, { signal: closed.signal });
+  document.addEventListener("visibilitychange", onVisibility, { signal: closed.signal });
+
+  return () => {
+    closed.abort();
+    clearTimeout(timer);
+    socket.off().disconnect();
+  };
+}

@@ -1,0 +1,73 @@
+export interface Agent {
+  name: string;
+  client: string | null;
+  tokenName: string | null;
+}
+
+export interface FormOption {
+  label: string;
+  description: string;
+  preview: string | null;
+}
+
+export interface FormItem {
+  question: string;
+  header: string;
+  options: FormOption[];
+  multiSelect: boolean;
+}
+
+export interface FormReply {
+  selected: string[];
+  other: string | null;
+}
+
+export type Answer = string | boolean | number | FormReply[];
+
+/** Whether an agent is there for the ending. These fields change without a new `version`. */
+export interface Presence {
+  id: string;
+  waiting: boolean;
+  collectedAt: string | null;
+  idleSince: string | null;
+}
+
+export interface Question extends Presence {
+  status: "pending" | "answered" | "declined" | "expired" | "cancelled";
+  /** Not a union: a newer server may send a type that this build does not know. */
+  type: string;
+  question: string;
+  context: string | null;
+  truncated: boolean;
+  options: string[] | null;
+  questions: FormItem[] | null;
+  agent: Agent;
+  agentTag: string;
+  createdAt: string;
+  expiresAt: string;
+  settledAt: string | null;
+  answer: Answer | null;
+  note: string | null;
+  answeredBy: string | null;
+  reason: string | null;
+  version: number;
+}
+
+export interface Notice {
+  id: string;
+  message: string;
+  agent: Agent;
+  createdAt: string;
+}
+
+export interface Session {
+  person: { name: string; admin: boolean };
+  device: { id: string; name: string };
+}
+
+/** What a person sends to end a question. With no `answer`, it is a decline. */
+export interface Reply {
+  answerId: string;
+  answer?: Answer;
+  note?: string;
+}

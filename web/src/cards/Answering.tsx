@@ -1,0 +1,107 @@
+import { Ban, MessageSquareText, Undo2 } from "lucide";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Answer, Question } from "../api/types";
+import { t } from "../i18n";
+import { draftOf, editDraft } from "../state/drafts";
+import { settle } from "../state/flow";
+import { Icon } from "../ui/Icon";
+import { typesByTouch } from "../ui/keyboard";
+import { kindOf } from "./kinds";
+import { TextField } from "./TextField";
+
+interface Props {
+  question: Question;
+  locked: boolean;
+  sending: boolean;
+}
+
+/** A pending card's controls, with the note and the decline that every type has. */
+export function Answering({ question, locked, sending }: Props) {
+  const { id } = question;
+  const { note, refusal } = draftOf(id);
+  const { Control } = kindOf(question.type);
+  const [declining, setDeclining] = useState(false);
+  const root = useRef<HTMLDivElement>(null);
+  const wantsNoteFocus = useRef(false);
+
+  useLayoutEffect(() => {
+    if (wantsNoteFocus.current) root.current?.querySelector<HTMLElement>("[name=note]")?.focus();
+    wantsNoteFocus.current = false;
+  });
+
+  function submit(answer?: Answer): void {
+    if (!locked) void settle(id, answer);
+  }
+
+  function toggleNote(): void {
+    wantsNoteFocus.current = note === undefined;
+    editDraft(id, { note: note === undefined ? "" : undefined });
+  }
+
+  function toggleDecline(): void {
+    wantsNoteFocus.current = !declining && !typesByTouch();
+    setDeclining(!declining);
+  }
+
+  return (
+    <div class="dock" ref={root} aria-busy={sending}>
+      <div class="dock-controls">
+        {refusal && (
+          <p class="warning" role="alert">
+            {t.refused(refusal)}
+          </p>
+        )}
+        {declining && <p class="explain">{t.declineWhy}</p>}
+        {(declining || note !== undefined) && (
+          <TextField
+            name="note"
+            aria-label={t.note}
+            aria-keyshortcuts="A"
+            placeholder={t.notePlaceholder}
+            value={note ?? ""}
+            onText={(note) => editDraft(id, { note })}
+          />
+        )}
+        {declining ? (
+          <button
+            type="button"
+            class="button big no"
+            aria-disabled={locked}
+            aria-keyshortcuts="Control+Enter Meta+Enter"
+            onClick={() => submit()}
+          >
+            {t.declineConfirm}
+          </button>
+        ) : Control ? (
+          <Control question={question} locked={locked} submit={submit} />
+        ) : (
+          <p class="explain">{t.unknownType}</p>
+        )}
+      </div>
+      <div class="dock-footer">
+        {Control && !declining && (
+          <button
+            type="button"
+            class="quiet"
+            aria-keyshortcuts={note === undefined ? "A" : undefined}
+            onClick={toggleNote}
+          >
+            <Icon of={MessageSquareText} />
+            {note === undefined ? t.addNote : t.removeNote}
+          </button>
+        )}
+        <span role="status">{sending && t.sending}</span>
+        <button
+          type="button"
+          class="quiet"
+          aria-disabled={locked}
+          aria-keyshortcuts="D"
+          onClick={toggleDecline}
+        >
+          <Icon of={declining ? Undo2 : Ban} />
+          {declining ? t.keepQuestion : t.decline}
+        </button>
+      </div>
+    </div>
+  );
+}

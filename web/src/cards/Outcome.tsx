@@ -1,0 +1,68 @@
+import { ArrowRight, Ban, Check, CheckCheck, Hourglass, Timer, Undo2 } from "lucide";
+import type { Question } from "../api/types";
+import { t } from "../i18n";
+import { formatMoment } from "../i18n/time";
+import { draftOf, typedText } from "../state/drafts";
+import { queue } from "../state/inbox";
+import { outbox } from "../state/outbox";
+import { href, route } from "../state/route";
+import { Copyable } from "../ui/Copyable";
+import { Icon } from "../ui/Icon";
+import { AnswerView } from "./AnswerView";
+
+export const STATUS_ICONS = {
+  pending: Timer,
+  answered: Check,
+  declined: Ban,
+  expired: Hourglass,
+  cancelled: Undo2,
+};
+
+/** What the person had typed for a question that ended without it. */
+export function KeptText({ id }: { id: string }) {
+  const text = typedText(draftOf(id));
+  // While a reply is out, the ending that has just come may be that very reply.
+  if (!text || outbox.value[id]) return null;
+  return (
+    <div class="kept">
+      <h3 class="eyebrow">{t.keptText}</h3>
+      <Copyable text={text} />
+    </div>
+  );
+}
+
+export function Outcome({ question }: { question: Question }) {
+  const { id, status, answeredBy, reason, settledAt, collectedAt } = question;
+  const next = route.value.section === "inbox" && queue.value[0];
+  return (
+    <div class="dock">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a long answer scrolls, by keyboard too */}
+      <div class="dock-controls outcome" data-tone={status} role="status" tabIndex={0}>
+        {draftOf(id).late && <p class="warning">{t.late}</p>}
+        <div class="outcome-head">
+          <Icon of={STATUS_ICONS[status]} />
+          <div>
+            <h3>{answeredBy ? t.by(t.statuses[status], answeredBy) : t.statuses[status]}</h3>
+            <p>{settledAt && formatMoment(settledAt)}</p>
+          </div>
+        </div>
+        {status === "expired" && <p class="explain">{t.expiredBody}</p>}
+        {reason && <p class="explain">{t.reasons[reason] ?? reason}</p>}
+        <AnswerView question={question} answer={question.answer} note={question.note} />
+        {answeredBy && (
+          <p class="receipt" data-collected={Boolean(collectedAt)}>
+            <Icon of={collectedAt ? CheckCheck : Check} />
+            {collectedAt ? t.collected : t.notCollected}
+          </p>
+        )}
+        <KeptText id={id} />
+      </div>
+      {next && (
+        <a class="button next" href={href("inbox", next.id)}>
+          {t.nextQuestion}
+          <Icon of={ArrowRight} />
+        </a>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import { useComputed } from "@preact/signals";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import type { Question } from "../api/types";
+import { t } from "../i18n";
+import { excerpt } from "../markdown/render";
+import { draftOf, typedText } from "../state/drafts";
+import { outbox } from "../state/outbox";
+import { href, route } from "../state/route";
+import { AgentName, Avatar } from "../ui/Agent";
+import { Icon } from "../ui/Icon";
+import { Ago, Countdown } from "../ui/Time";
+import { answerText } from "./AnswerView";
+import { kindOf } from "./kinds";
+import { STATUS_ICONS } from "./Outcome";
+
+function Summary({ question, idle }: { question: Question; idle?: boolean }) {
+  const { id, type, status, answer } = question;
+  if (status !== "pending") {
+    return (
+      <span class="row-summary" data-tone={status}>
+        <Icon of={STATUS_ICONS[status]} />
+        <bdi>
+          {answer === null ? t.statuses[status] : answerText(question, answer).slice(0, 200)}
+        </bdi>
+      </span>
+    );
+  }
+  const unsent = outbox.value[id]?.failures;
+  return (
+    <span class="row-summary">
+      <Icon of={kindOf(type).icon} />
+      <bdi>{idle ? t.idle : (t.types[type] ?? t.question)}</bdi>
+      {unsent ? (
+        <span class="chip unsent">{t.notSent}</span>
+      ) : (
+        typedText(draftOf(id)) && <span class="chip">{t.draft}</span>
+      )}
+    </span>
+  );
+}
+
+export function Row({ question, idle }: { question: Question; idle?: boolean }) {
+  const { id, agent, settledAt } = question;
+  const link = useRef<HTMLAnchorElement>(null);
+  const open = useComputed(() => route.value.id === id).value;
+  const text = useMemo(() => excerpt(question.question), [question.question]);
+
+  useEffect(() => {
+    if (open) link.current?.scrollIntoView({ block: "nearest" });
+  }, [open]);
+
+  return (
+    <li>
+      <a
+        ref={link}
+        class="row"
+        href={href(settledAt ? "history" : "inbox", id)}
+        aria-current={open || undefined}
+        data-row-id={id}
+        data-idle={idle}
+      >
+        <Avatar name={agent.name} />
+        <span class="row-top">
+          <AgentName name={agent.name} tag={question.agentTag} />
+          {settledAt ? <Ago at={settledAt} /> : <Countdown until={question.expiresAt} />}
+        </span>
+        <span class="row-text" dir="auto">
+          {text}
+        </span>
+        <Summary question={question} idle={idle} />
+      </a>
+    </li>
+  );
+}

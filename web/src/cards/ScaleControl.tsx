@@ -1,0 +1,54 @@
+import { useRef } from "preact/hooks";
+import { t } from "../i18n";
+import { draftOf, editDraft } from "../state/drafts";
+import type { ControlProps } from "./control";
+import { SendButton } from "./SendButton";
+
+const STEPS = [1, 2, 3, 4, 5];
+
+export function ScaleControl({ question: { id }, locked, submit }: ControlProps) {
+  const slider = useRef<HTMLInputElement>(null);
+  const value = draftOf(id).scale;
+  const choose = (scale: number) => editDraft(id, { scale });
+  const readSlider = () => choose(Number(slider.current?.value));
+  const send = () => value && submit(value);
+
+  return (
+    <div class="scale" data-value={value ?? "none"}>
+      <div class="scale-steps">
+        {STEPS.map((step) => (
+          <button
+            key={step}
+            type="button"
+            tabIndex={-1}
+            aria-pressed={step === value}
+            aria-disabled={locked}
+            aria-keyshortcuts={String(step)}
+            onClick={() => {
+              choose(step);
+              slider.current?.focus();
+            }}
+          >
+            {step}
+          </button>
+        ))}
+      </div>
+      <input
+        ref={slider}
+        type="range"
+        min={1}
+        max={5}
+        value={value ?? 3}
+        style={{ "--filled": `${((value ?? 1) - 1) * 25}%` }}
+        aria-label={t.scale}
+        aria-valuetext={value ? t.outOfFive(value) : t.notChosen}
+        aria-disabled={locked}
+        onInput={readSlider}
+        // An unset slider rests in the middle, so choosing 3 moves nothing and fires no input.
+        onClick={readSlider}
+        onKeyDown={(event) => event.key === "Enter" && !event.repeat && send()}
+      />
+      <SendButton disabled={locked || !value} onClick={send} />
+    </div>
+  );
+}

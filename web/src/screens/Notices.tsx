@@ -1,0 +1,48 @@
+import { Bell } from "lucide";
+import { useEffect, useRef } from "preact/hooks";
+import { t } from "../i18n";
+import { Markdown } from "../markdown/Markdown";
+import { markNoticesRead, notices, noticesPager, readUpTo, sentAt } from "../state/notices";
+import { AgentName, Avatar } from "../ui/Agent";
+import { Blank, Loading } from "../ui/Blank";
+import { More } from "../ui/More";
+import { Ago } from "../ui/Time";
+
+export function Notices() {
+  const list = notices.value;
+  const state = noticesPager.state.value;
+  // What was new on arrival keeps its mark for this visit, although the badge clears at once.
+  const readBefore = useRef(readUpTo.peek()).current;
+
+  useEffect(() => {
+    const markIfSeen = () => document.hidden || markNoticesRead();
+    markIfSeen();
+    document.addEventListener("visibilitychange", markIfSeen);
+    return () => document.removeEventListener("visibilitychange", markIfSeen);
+  }, [list]);
+
+  if (list.length === 0 && state !== "failed") {
+    if (state === "loading") return <Loading />;
+    return <Blank icon={Bell} title={t.noNoticesTitle} body={t.noNoticesBody} />;
+  }
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard needs the focus here to scroll it
+    <section class="page notices" aria-label={t.sections.notices} tabIndex={0}>
+      <div class="list-head">
+        <h2>{t.sections.notices}</h2>
+      </div>
+      {list.map((notice) => (
+        <article key={notice.id} class="panel notice" data-notice-id={notice.id}>
+          <header>
+            <Avatar name={notice.agent.name} />
+            <AgentName name={notice.agent.name} />
+            {sentAt(notice) > readBefore && <span class="chip">{t.unread}</span>}
+            <Ago at={notice.createdAt} />
+          </header>
+          <Markdown source={notice.message} />
+        </article>
+      ))}
+      <More pager={noticesPager} />
+    </section>
+  );
+}

@@ -1,0 +1,85 @@
+import { useSignalEffect } from "@preact/signals";
+import { Archive, Bell, ChevronLeft, Inbox as InboxIcon } from "lucide";
+import { useLayoutEffect } from "preact/hooks";
+import type { Session } from "../api/types";
+import { t } from "../i18n";
+import { startFlow } from "../state/flow";
+import { pendingCount } from "../state/inbox";
+import { unreadCount } from "../state/notices";
+import { href, route } from "../state/route";
+import { connection, startSync } from "../state/sync";
+import { Icon } from "../ui/Icon";
+import { Account } from "./Account";
+import { History } from "./History";
+import { Inbox } from "./Inbox";
+import { Notices } from "./Notices";
+import { Shortcuts } from "./Shortcuts";
+import { Toast } from "./Toast";
+
+const SCREENS = { inbox: Inbox, history: History, notices: Notices };
+
+const TABS = [
+  { section: "inbox", icon: InboxIcon, key: "I", count: pendingCount },
+  { section: "history", icon: Archive, key: "H", count: null },
+  { section: "notices", icon: Bell, key: "U", count: unreadCount },
+] as const;
+
+function Tabs() {
+  return (
+    <nav class="tabs" aria-label={t.navigation}>
+      {TABS.map(({ section, icon, key, count }) => (
+        <a
+          key={section}
+          href={href(section)}
+          aria-current={route.value.section === section ? "page" : undefined}
+          aria-keyshortcuts={key}
+        >
+          <Icon of={icon} />
+          {t.sections[section]} {count?.value ? <span class="badge">{count.value}</span> : null}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+export function Shell({ session }: { session: Session }) {
+  const { section, id } = route.value;
+  const Screen = SCREENS[section];
+
+  useLayoutEffect(startSync, []);
+  useLayoutEffect(startFlow, []);
+  useSignalEffect(() => {
+    if (pendingCount.value > 0) document.title = `(${pendingCount.value}) askrelay`;
+    return () => {
+      document.title = "askrelay";
+    };
+  });
+
+  return (
+    <div class="shell">
+      <header class="bar" data-open={id !== null}>
+        {id && (
+          <a class="back" href={href(section)} aria-label={t.backTo(t.sections[section])}>
+            <Icon of={ChevronLeft} />
+            {t.sections[section]}
+          </a>
+        )}
+        <span class="brand">
+          <img src="/icon.svg" alt="" width={26} height={26} />
+          askrelay
+        </span>
+        <span class="connection" role="status" data-connection={connection.value}>
+          {t.connection[connection.value]}
+        </span>
+        <Shortcuts />
+        <Account session={session} />
+        <Toast />
+      </header>
+      <Tabs />
+      <main>
+        <h1 class="unseen">askrelay</h1>
+        <Screen />
+      </main>
+    </div>
+  );
+}

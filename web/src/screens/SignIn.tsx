@@ -1,0 +1,54 @@
+import { useState } from "preact/hooks";
+import { Refusal } from "../api/http";
+import { t } from "../i18n";
+import { linkRefusal, signIn } from "../state/session";
+import { Copyable } from "../ui/Copyable";
+
+function explain(error: unknown): string {
+  return error instanceof Refusal ? (t.signInErrors[error.code] ?? error.message) : t.failed;
+}
+
+export function SignIn() {
+  const [code, setCode] = useState("");
+  const [busy, setBusy] = useState(false);
+  const [failure, setFailure] = useState<unknown>(null);
+  const error = failure ?? linkRefusal.value;
+
+  async function onSubmit(event: Event): Promise<void> {
+    event.preventDefault();
+    setBusy(true);
+    await signIn(code).catch(setFailure);
+    setBusy(false);
+  }
+
+  return (
+    <main class="page sign-in">
+      <img src="/icon.svg" alt="askrelay" width={56} height={56} />
+      <h1>{t.signInTitle}</h1>
+      <form class="panel" onSubmit={onSubmit}>
+        <p>{t.signInHow}</p>
+        <Copyable text="askrelay pair" />
+        <label for="code">{t.signInCode}</label>
+        <input
+          id="code"
+          type="text"
+          placeholder="ABCD-EFGH"
+          autocomplete="one-time-code"
+          autocapitalize="characters"
+          spellcheck={false}
+          required
+          value={code}
+          onInput={(event) => setCode(event.currentTarget.value)}
+        />
+        {error ? (
+          <p class="warning" role="alert">
+            {explain(error)}
+          </p>
+        ) : null}
+        <button type="submit" class="button primary" disabled={busy}>
+          {t.signIn}
+        </button>
+      </form>
+    </main>
+  );
+}

@@ -1,0 +1,108 @@
+import { signal } from "@preact/signals";
+import { getQuestion, listQuestions, type Page } from "../api/endpoints";
+import type { Presence, Question } from "../api/types";
+
+const PAGE_SIZE = 200;
+
+const byId = new Map<string, Question>();
+
+/** Rises with each change to `byId`, which is too large to copy for every event. */
+const revision = signal(0);
+
+// Presence and removal carry no version. So each event takes a turn from this counter, and a reply
+// that was requested before that turn cannot undo the event.
+let turn = 0;
+const presences = new Map<string, { presence: Presence; turn: number }>();
+const removals = new Map<string, number>();
+
+export function findQuestion(id: string): Question | undefined {
+  revision.value;
+  return byId.get(id);
+}
+
+export function allQuestions(): Question[] {
+  revision.value;
+  return [...byId.values()];
+}
+
+function withPresence(question: Question, presence: Presence): Question {
+  return {
+    ...question,
+    waiting: presence.waiting,
+    idleSince: presence.idleSince,
+    collectedAt: presence.collectedAt ?? question.collectedAt,
+  };
+}
+
+function merge(incoming: Question, requestedAt: number): void {
+  if ((removals.get(incoming.id) ?? 0) > requestedAt) return;
+  const held = byId.get(incoming.id) ?? incoming;
+  const [newer, older] = incoming.version >= held.version ? [incoming, held] : [held, incoming];
+  let merged = { ...newer, collectedAt: newer.collectedAt ?? older.collectedAt };
+  if (newer.truncated && !older.truncated) {
+    merged = { ...merged, context: older.context, truncated: false };
+  }
+  const heard = presences.get(incoming.id);
+  if (heard && heard.turn > requestedAt) merged = withPresence(merged, heard.presence);
+  byId.set(incoming.id, merged);
+}
+
+export function receiveQuestion(question: Question): void {
+  removals.delete(question.id);
+  // Presence that overtook the question's first event is the later news.
+  merge(question, byId.has(question.id) ? turn : 0);
+  revision.value++;
+}
+
+export function receivePresence(presence: Presence): void {
+  presences.set(presence.id, { presence, turn: ++turn });
+  const held = byId.get(presence.id);
+  if (!held) return;
+  byId.set(held.id, withPresence(held, presence));
+  revision.value++;
+}
+
+export function removeQuestion({ id }: { id: string }): void {
+  removals.set(id, ++turn);
+  byId.delete(id);
+  revision.value++;
+}
+
+/** Makes a request that replies with one question, and merges the reply. */
+export async function absorb(request: () => Promise<Question>): Promise<void> {
+  const requestedAt = turn;
+  merge(await request(), requestedAt);
+  revision.value++;
+}
+
+export const loadQuestion = (id: string) => absorb(() => getQuestion(id));
+
+export async function loadSettled(limit: number, cursor: string | null): Promise<Page<Question>> {
+  const requestedAt = turn;
+  const page = await listQuestions("settled", limit, cursor);
+  for (const question of page.items) merge(question, requestedAt);
+  revision.value++;
+  return page;
+}
+
+/** Loads every pending question, and drops those that ended while no event could say so. */
+export async function loadPending(): Promise<void> {
+  const requestedAt = turn;
+  const unlisted = new Set(byId.keys());
+  const listed: Question[] = [];
+  let cursor: string | null = null;
+  do {
+    const page: Page<Question> = await listQuestions("pending", PAGE_SIZE, cursor);
+    listed.push(...page.items);
+    cursor = page.next;
+  } while (cursor);
+
+  for (const question of listed) {
+    merge(question, requestedAt);
+    unlisted.delete(question.id);
+  }
+  for (const id of unlisted) {
+    if (byId.get(id)?.status === "pending") byId.delete(id);
+  }
+  revision.value++;
+}

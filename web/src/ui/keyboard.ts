@@ -1,0 +1,61 @@
+import { settled } from "../state/history";
+import { queue } from "../state/inbox";
+import { route, show } from "../state/route";
+
+const TEXT_FIELDS = "textarea, select, input[type=text]";
+
+let lastPointer = "";
+let steppedTo: string | undefined;
+
+/** Whether typing is likely to come from a keyboard on the screen. */
+export function typesByTouch(): boolean {
+  return lastPointer === "touch" || matchMedia("(pointer: coarse)").matches;
+}
+
+/** Whether J or K led to this question, in which case the next key may well be another. */
+export const wasSteppedTo = (id: string) => steppedTo === id;
+
+// Safari ends the composition before it reports the Enter that ended it, and leaves only this code.
+export const isComposing = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
+
+function step(by: number): void {
+  const { section, id } = route.value;
+  if (section === "notices") return;
+  const list = section === "inbox" ? queue.value : settled.value;
+  const place = list.findIndex((question) => question.id === id);
+  const next = list[place < 0 ? 0 : place + by];
+  if (!next) return;
+  steppedTo = next.id;
+  show(section, next.id);
+}
+
+/** Controls name their own keys in `aria-keyshortcuts`, so a key does just what a click would. */
+function activate(keys: string, event: KeyboardEvent): void {
+  const control = document.querySelector<HTMLElement>(`[aria-keyshortcuts~="${CSS.escape(keys)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  if (control.matches("textarea, input")) control.focus();
+  else control.click();
+}
+
+function onKeyDown(event: KeyboardEvent): void {
+  if (event.defaultPrevented || isComposing(event) || document.querySelector("dialog[open]"))
+    return;
+  const target = event.target as HTMLElement;
+  const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
+  const modified = event.ctrlKey || event.metaKey;
+
+  if (key === "Escape") target.closest<HTMLElement>(".card")?.focus();
+  else if (key === "Enter" && modified && !event.repeat) activate("Control+Enter", event);
+  else if (modified || event.altKey || target.matches(TEXT_FIELDS)) return;
+  else if (key === "J" || key === "K") step(key === "J" ? 1 : -1);
+  else if (key.length === 1 && !event.repeat) activate(key, event);
+}
+
+export function startKeyboard(): void {
+  addEventListener("keydown", onKeyDown);
+  addEventListener("pointerdown", (event) => {
+    lastPointer = event.pointerType;
+    steppedTo = undefined;
+  });
+}
