@@ -1,0 +1,3 @@
+from askrelay.main import main
+
+main(prog_name="askrelay")

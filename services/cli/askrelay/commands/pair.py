@@ -1,0 +1,33 @@
+"""`askrelay pair`."""
+
+import json
+from pathlib import Path
+
+import click
+import segno
+
+from askrelay.commands.options import data_dir_option
+from askrelay.local.instance import local_address
+from askrelay.local.stores import with_store
+from askrelay_core.identity import OWNER
+from askrelay_core.settings import load_settings
+from askrelay_core.store.devices import CODE_MINUTES
+
+
+@click.command()
+@click.argument("person", default=OWNER)
+@click.option("--json", "as_json", is_flag=True, help="Print {code, url}.")
+@data_dir_option
+def pair(person: str, as_json: bool, data_dir: Path | None) -> None:
+    """Sign a browser in: print a link, its QR code and a short code to type."""
+    settings = load_settings(data_dir)
+    pairing = with_store(settings, lambda store: store.devices.pair(person))
+    address = settings.public_url or local_address(settings)
+    link = pairing.link(address)
+    if as_json:
+        click.echo(json.dumps({"code": pairing.short_code, "url": link}))
+        return
+    segno.make(link, error="L").terminal(compact=True, border=2)
+    click.echo(f"\nScan the QR code, or open\n\n  {link}\n")
+    click.echo(f"or go to {address} and type\n\n  {click.style(pairing.short_code, bold=True)}\n")
+    click.echo(f"This signs in one browser, within {CODE_MINUTES} minutes.")

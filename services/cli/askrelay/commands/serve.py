@@ -1,0 +1,62 @@
+"""`askrelay serve` and `askrelay stop`."""
+
+from pathlib import Path
+
+import click
+
+from askrelay.commands.options import data_dir_option, host_option, port_option
+from askrelay.local import instance
+from askrelay.local.data_dir import save_address
+from askrelay.local.inbox import show_inbox
+from askrelay.local.stores import stop_leftover_store, store_url, with_store
+from askrelay.process import listen, run
+from askrelay_core.errors import SetupError
+from askrelay_core.logs import configure_logs
+from askrelay_core.settings import Settings, load_settings
+
+
+@click.command()
+@host_option
+@port_option
+@data_dir_option
+@click.option("--public-url", help="The address at which other machines reach this server; '' clears it.")
+@click.option("--no-open", is_flag=True, help="Do not open the inbox in a browser.")
+def serve(host: str | None, port: int | None, data_dir: Path | None, public_url: str | None, no_open: bool) -> None:
+    """Run everything in one process, and open the inbox."""
+    settings = load_settings(data_dir, port=port, public_url=public_url)
+    with instance.claim(settings) as running:
+        if running is None:
+            return _start(settings, host, open_browser=not no_open)
+    if (
+        host not in (None, running.host)
+        or port not in (None, running.port)
+        or (public_url is not None and settings.public_url != running.public_url)
+    ):
+        raise SetupError(
+            f"askrelay is already running at {running.address}, with other flags. Run `askrelay stop` first."
+        )
+    click.echo(f"askrelay is already running at {running.address}")
+    with_store(settings, lambda store: show_inbox(store, running.address, open_browser=not no_open))
+
+
+@click.command()
+@data_dir_option
+def stop(data_dir: Path | None) -> None:
+    """Stop the local server. Pending questions stay for its next start."""
+    settings = load_settings(data_dir)
+    was_running = instance.stop(settings)
+    stop_leftover_store(settings)
+    click.echo("askrelay has stopped." if was_running else "askrelay is not running.")
+
+
+def _start(settings: Settings, host: str | None, *, open_browser: bool) -> None:
+    configure_logs()
+    # Listen before the slow imports: a client that resumes after a restart is then queued, not refused.
+    sockets = listen(host, settings.port)
+    running = instance.announce(settings, host)
+    with store_url(settings) as (url, jobs):
+        if save_address(settings) and settings.public_url:
+            click.echo("A public URL is now set, so hosts with no token are refused: run `askrelay connect HOST`.")
+        from askrelay.local.all_in_one import serve_all
+
+        run(serve_all(settings, url, sockets, running.address, jobs, open_browser=open_browser))

@@ -1,0 +1,81 @@
+"""`askrelay token`."""
+
+from pathlib import Path
+
+import click
+
+from askrelay.commands.options import data_dir_option
+from askrelay.local.data_dir import LocalToken
+from askrelay.local.stores import with_store
+from askrelay_core.clock import parse_duration, rfc3339
+from askrelay_core.identity import LOCAL_TOKEN, name_key
+from askrelay_core.settings import load_settings
+
+
+@click.group()
+def token() -> None:
+    """Manage agents' tokens. A token can ask, and can never answer."""
+
+
+@token.command()
+@click.argument("name")
+@click.option(
+    "--to",
+    multiple=True,
+    metavar="NAME",
+    help="Whom it may ask; the first is its default.  [default: anyone]",
+)
+@data_dir_option
+def create(name: str, to: tuple[str, ...], data_dir: Path | None) -> None:
+    """Make a token and print it. It is shown this once."""
+    click.echo(with_store(load_settings(data_dir), lambda store: store.tokens.create(name, to)))
+
+
+@token.command("list")
+@data_dir_option
+def list_tokens(data_dir: Path | None) -> None:
+    """List the tokens, without their secrets."""
+    rows = [("NAME", "MAY ASK", "PENDING", "CREATED", "LAST USED")]
+    for record in with_store(load_settings(data_dir), lambda store: store.tokens.all()):
+        may_ask = ", ".join(record.to) or "anyone"
+        used = _minute(record.last_used_at) if record.last_used_at else "never"
+        rows.append((record.token.name, may_ask, str(record.pending), _minute(record.created_at), used))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+@token.command()
+@click.argument("name")
+@click.option(
+    "--grace",
+    type=parse_duration,
+    is_flag=False,
+    flag_value="1h",
+    metavar="[DURATION]",
+    help="Keep the old secret working for this long; 1h if no duration follows.",
+)
+@data_dir_option
+def rotate(name: str, grace: int | None, data_dir: Path | None) -> None:
+    """Give a token a new secret and print it. The token keeps its questions."""
+    settings = load_settings(data_dir)
+    secret = with_store(settings, lambda store: store.tokens.rotate(name, grace or 0))
+    if name_key(name) == LOCAL_TOKEN:
+        LocalToken(settings).write(secret)
+    click.echo(secret)
+
+
+@token.command()
+@click.argument("name")
+@data_dir_option
+def revoke(name: str, data_dir: Path | None) -> None:
+    """Remove a token, and cancel its pending questions."""
+    settings = load_settings(data_dir)
+    record = with_store(settings, lambda store: store.tokens.revoke(name))
+    if name_key(name) == LOCAL_TOKEN:
+        LocalToken(settings).forget()
+    click.echo(f"Revoked {record.token.name}. Pending questions cancelled: {record.pending}.")
+
+
+def _minute(ms: int) -> str:
+    return f"{rfc3339(ms)[:16]}Z"

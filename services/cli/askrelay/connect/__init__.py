@@ -1,0 +1,1 @@
+"""Set-up for the hosts that run agents."""

@@ -1,0 +1,1 @@
+"""askrelay on a laptop: the data folder, the private store and the running server."""

@@ -1,0 +1,46 @@
+"""All services in one process, on one port."""
+
+import socket
+from contextlib import suppress
+
+import click
+
+from askrelay.local.data_dir import LocalToken
+from askrelay.local.inbox import show_inbox
+from askrelay.local.stores import Job
+from askrelay_core import __version__
+from askrelay_core.errors import StoreAway
+from askrelay_core.http.server import Server, Service
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+from askrelay_core.upkeep import Upkeep
+from askrelay_gateway.app import Gateway
+from askrelay_realtime.app import Realtime
+
+
+async def serve_all(
+    settings: Settings,
+    url: str,
+    sockets: list[socket.socket],
+    address: str,
+    jobs: list[Job],
+    *,
+    open_browser: bool,
+) -> None:
+    async with Store(url, settings) as store:
+        upkeep = Upkeep(store, settings, provision=LocalToken(settings).register)
+
+        async def greet() -> None:
+            await upkeep.reached_store.wait()
+            click.echo(f"askrelay {__version__} is running. Ctrl+C or `askrelay stop` stops it.")
+            click.echo(f"  Inbox    {address}" + (f" and {settings.public_url}" if settings.public_url else ""))
+            click.echo(f"  Agents   {address}/mcp (`askrelay connect HOST` prints the set-up)")
+            click.echo(f"  Data     {settings.data_dir}")
+            with suppress(StoreAway):
+                await show_inbox(store, address, open_browser=open_browser)
+
+        services: list[Service] = [
+            Gateway(store, settings, allow_tokenless=not settings.public_url),
+            Realtime(store, settings),
+        ]
+        await Server(services, upkeep).run_until_stopped(sockets, greet, *jobs)

@@ -1,0 +1,60 @@
+"""The files that askrelay writes in its data folder."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import dotenv
+
+from askrelay_core.identity import LOCAL_TOKEN, new_token_secret
+from askrelay_core.settings import Settings, variable
+from askrelay_core.store import Store
+
+
+def private_folder(path: Path) -> Path:
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def write_private(path: Path, text: str) -> None:
+    """Readable by its owner alone, and never seen half written."""
+    descriptor, draft = tempfile.mkstemp(dir=private_folder(path.parent))
+    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+        file.write(text)
+    Path(draft).replace(path)
+
+
+def save_address(settings: Settings) -> bool:
+    """Saves the port and the public URL for later starts and other commands. True if the URL is new."""
+    if not settings.file.exists():
+        write_private(settings.file, "# askrelay's settings. The environment and flags override them.\n")
+    saved = dotenv.dotenv_values(settings.file)
+    wanted = {variable("port"): str(settings.port), variable("public_url"): settings.public_url}
+    changed = {name: value for name, value in wanted.items() if (saved.get(name) or "") != value}
+    for name, value in changed.items():
+        dotenv.set_key(settings.file, name, value, quote_mode="never")
+    return variable("public_url") in changed
+
+
+class LocalToken:
+    """The token `local`, for the agents on this machine."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._file = settings.data_dir / "local.token"
+
+    def read(self) -> str | None:
+        return self._file.read_text("utf-8-sig").strip() if self._file.exists() else None
+
+    def write(self, secret: str) -> None:
+        write_private(self._file, f"{secret}\n")
+
+    def forget(self) -> None:
+        self._file.unlink(missing_ok=True)
+
+    async def register(self, store: Store) -> str:
+        """Makes the store and the file agree. A secret that was revoked is replaced, never revived."""
+        secret = self.read()
+        while not (secret and await store.tokens.adopt(LOCAL_TOKEN, secret, alone=False)):
+            secret = new_token_secret()
+            self.write(secret)
+        return secret

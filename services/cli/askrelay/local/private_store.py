@@ -1,0 +1,159 @@
+"""The Redis or Valkey that askrelay runs for itself.
+
+Locks, which die with their holders, stand in for process ids, which can be reused. The server inherits
+`server.lock`, so it is alive exactly while that is held, whoever started it. Each askrelay process
+shares `users.lock`, and the last one out stops the server.
+"""
+
+import asyncio
+import fcntl
+import hashlib
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Self
+from urllib.parse import quote
+
+import structlog
+
+from askrelay.local.data_dir import private_folder
+from askrelay.local.store_program import choose_program
+from askrelay_core.errors import SetupError
+
+log = structlog.get_logger()
+
+_SOCKET_PATH_BYTES = 100
+_PATIENCE_SECONDS = 60
+_CONFIG = {
+    "port": "0",
+    "unixsocketperm": "600",
+    "appendonly": "yes",
+    "appendfsync": "always",
+    "save": "",
+    "maxmemory": "1gb",
+    "maxmemory-policy": "noeviction",
+    "loglevel": "warning",
+}
+
+
+class PrivateStore:
+    def __init__(self, data_dir: Path) -> None:
+        self._folder = private_folder(private_folder(data_dir) / "store")
+        self._socket = _socket_path(self._folder)
+        self._child: subprocess.Popen[bytes] | None = None
+        self.url = f"unix://{quote(str(self._socket))}"
+
+    @contextmanager
+    def in_use(self) -> Iterator[Self]:
+        with self._open("users.lock") as users:
+            fcntl.flock(users, fcntl.LOCK_SH)
+            try:
+                yield self
+            finally:
+                if _take(users):
+                    self._stop()
+
+    def ensure_running(self) -> None:
+        """Starts the server, or takes over one that is there, and waits until it has loaded its data."""
+        give_up_at, started = time.monotonic() + _PATIENCE_SECONDS, False
+        while time.monotonic() < give_up_at:
+            with self._open("server.lock") as lock:
+                if _take(lock):
+                    if started:
+                        raise SetupError(f"The store stopped as it started. {self._last_words()}")
+                    self._start(lock)
+                    started = True
+            if self._has_loaded():
+                return
+            time.sleep(0.02)
+        raise SetupError(f"The store in {self._folder} does not reply. {self._last_words()}")
+
+    async def keep_running(self) -> None:
+        while True:
+            await asyncio.sleep(0.25)
+            if not self._is_alive():
+                log.warning("the private store has stopped; starting it again")
+                try:
+                    await asyncio.to_thread(self.ensure_running)
+                except (SetupError, OSError) as error:
+                    log.error("the private store does not start", cause=str(error))
+                    await asyncio.sleep(5)
+
+    def _start(self, lock: IO[str]) -> None:
+        options = _CONFIG | {"unixsocket": str(self._socket)}
+        command = [
+            choose_program(self._folder),
+            *(word for k, v in options.items() for word in (f"--{k}", v)),
+        ]
+        private_folder(self._socket.parent)
+        with (self._folder / "server.log").open("wb") as output:
+            # In a session of its own, so that Ctrl+C does not stop it before held calls are handed off.
+            self._child = subprocess.Popen(
+                command,
+                cwd=self._folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                pass_fds=[lock.fileno()],
+                start_new_session=True,
+                umask=0o077,
+            )
+        lock.truncate(0)
+        lock.write(str(self._child.pid))
+
+    def _stop(self) -> None:
+        if not self._is_alive():
+            return
+        with suppress(ProcessLookupError, ValueError):
+            pid = int((self._folder / "server.lock").read_text())
+            os.kill(pid, signal.SIGTERM)
+            os.kill(pid, signal.SIGCONT)
+        give_up_at = time.monotonic() + _PATIENCE_SECONDS
+        while self._is_alive() and time.monotonic() < give_up_at:
+            time.sleep(0.02)
+
+    def _is_alive(self) -> bool:
+        if self._child:
+            self._child.poll()
+        with self._open("server.lock") as lock:
+            return not _take(lock)
+
+    def _has_loaded(self) -> bool:
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as probe:
+            probe.settimeout(1)
+            probe.connect(str(self._socket))
+            probe.sendall(b"PING\r\n")
+            return probe.recv(64).startswith(b"+PONG")
+        return False
+
+    def _last_words(self) -> str:
+        file = self._folder / "server.log"
+        return f"{file} ends:\n" + "\n".join(file.read_text(errors="replace").splitlines()[-3:])
+
+    def _open(self, name: str) -> IO[str]:
+        return (self._folder / name).open("a")
+
+
+def _take(file: IO[str]) -> bool:
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _socket_path(folder: Path) -> Path:
+    path = folder / "server.sock"
+    if len(os.fsencode(path)) <= _SOCKET_PATH_BYTES:
+        return path
+    # Not TMPDIR: every command must find the same path, and on macOS that one is long too.
+    short = private_folder(Path(f"/tmp/askrelay-{os.getuid()}"))
+    status = short.lstat()
+    if status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise SetupError(f"{short} is open to other users. Remove it, or choose a shorter --data-dir.")
+    return short / f"{hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]}.sock"

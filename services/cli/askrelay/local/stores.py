@@ -1,0 +1,54 @@
+"""Reaching the store from a command: the operator's if ASKRELAY_REDIS_URL is set, else the private one."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from askrelay_core.errors import SetupError, StoreAway
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+
+T = TypeVar("T")
+Job = Callable[[], Awaitable[None]]
+
+
+@contextmanager
+def store_url(settings: Settings) -> Iterator[tuple[str, list[Job]]]:
+    """The store's URL, and the jobs that a long-running process must run for it."""
+    if settings.redis_url:
+        yield settings.redis_url, []
+    elif sys.platform == "win32":
+        raise SetupError(
+            "Windows has no Redis for askrelay to run. Run askrelay under WSL 2 or under compose, "
+            "or set ASKRELAY_REDIS_URL."
+        )
+    else:
+        from askrelay.local.private_store import PrivateStore
+
+        with PrivateStore(settings.data_dir).in_use() as private:
+            private.ensure_running()
+            yield private.url, [private.keep_running]
+
+
+def stop_leftover_store(settings: Settings) -> None:
+    if sys.platform != "win32" and settings.data_dir.exists():
+        from askrelay.local.private_store import PrivateStore
+
+        with PrivateStore(settings.data_dir).in_use():
+            pass
+
+
+def with_store(settings: Settings, action: Callable[[Store], Awaitable[T]]) -> T:
+    async def act(url: str) -> T:
+        async with Store(url, settings) as store:
+            try:
+                await store.prepare()
+                return await action(store)
+            except StoreAway:
+                hint = " Check ASKRELAY_REDIS_URL." if settings.redis_url else ""
+                raise SetupError(f"Cannot reach the store ({store.fault or 'it does not reply'}).{hint}") from None
+
+    with store_url(settings) as (url, _):
+        return asyncio.run(act(url))

@@ -1,0 +1,30 @@
+"""Times and durations, as people write them and as the API prints them."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+_UNIT_MS = {"ms": 1, "s": 1_000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+_UNIT = r"(ms|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?)"
+_PART = re.compile(rf"(\d{{1,12}}(?:\.\d+)?)\s*{_UNIT}\s*")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def rfc3339(ms: int) -> str:
+    return (_EPOCH + timedelta(milliseconds=ms)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def parse_duration(text: str) -> int:
+    """The milliseconds in `90s`, `10m`, `2h`, `1h30m` or `5 minutes`."""
+    clean = text.strip().lower()
+    # No timeout is under 1,000 ms, so a smaller bare number can only mean seconds.
+    if re.fullmatch(r"\d{1,3}", clean):
+        return int(clean) * 1000
+    if not re.fullmatch(f"(?:{_PART.pattern})+", clean):
+        raise ValueError(f"{text!r} is not a duration; write a number and its unit, such as 90s, 10m or 2h")
+    return round(sum(float(n) * _UNIT_MS[unit if unit == "ms" else unit[0]] for n, unit in _PART.findall(clean)))
+
+
+def parse_seconds(text: str) -> float:
+    """A number of seconds, or a duration with its unit."""
+    bare = re.fullmatch(r"\d{1,12}(?:\.\d+)?", text.strip())
+    return float(text) if bare else parse_duration(text) / 1000

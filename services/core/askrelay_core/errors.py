@@ -1,0 +1,92 @@
+"""Every refusal that askrelay gives. A message names the cause and says what to do next."""
+
+from typing import ClassVar
+
+
+class AskrelayError(Exception):
+    code: ClassVar[str]
+    status: ClassVar[int]
+    default: ClassVar[str] = ""
+
+    def __init__(self, message: str = "") -> None:
+        self.message = message or self.default
+        super().__init__(self.message)
+
+
+class BadRequest(AskrelayError):
+    code, status = "bad_request", 400
+
+
+class Unauthorized(AskrelayError):
+    code, status = "unauthorized", 401
+    default = (
+        "This request has no valid agent token. Run `askrelay connect HOST` on the server's machine "
+        "and use the set-up that it prints, which carries one."
+    )
+
+
+class SignedOut(AskrelayError):
+    code, status = "signed_out", 401
+    default = "This browser is not signed in. Run `askrelay pair` and open the link that it prints."
+
+
+class BadCode(AskrelayError):
+    code, status = "bad_code", 401
+    default = "That code is wrong, used or over 10 minutes old. Run `askrelay pair` for a new one."
+
+
+class ForeignOrigin(AskrelayError):
+    code, status = "foreign_origin", 403
+    default = (
+        "The request comes from a page on another origin. If that is this server's own address behind "
+        "a proxy, name it with --public-url (ASKRELAY_PUBLIC_URL)."
+    )
+
+
+class NotFound(AskrelayError):
+    code, status = "not_found", 404
+
+
+class SessionEnded(AskrelayError):
+    code, status = "session_ended", 404
+    default = "This MCP session has ended or is unknown. Send `initialize` again."
+
+
+class Conflict(AskrelayError):
+    code, status = "conflict", 409
+
+
+class TooLarge(AskrelayError):
+    code, status = "too_large", 413
+
+
+class Invalid(AskrelayError):
+    code, status = "invalid", 422
+
+
+class OverLimit(AskrelayError):
+    code, status = "over_limit", 429
+
+
+class TooManyGuesses(AskrelayError):
+    code, status = "too_many_guesses", 429
+    default = "Too many wrong codes. Wait a minute, or open the link that `askrelay pair` prints."
+
+
+class StoreAway(AskrelayError):
+    code, status = "store_away", 503
+    default = "askrelay cannot reach its store (Redis). Nothing already accepted is lost. Try again shortly."
+
+
+class StoreFull(AskrelayError):
+    code, status = "store_full", 507
+    default = (
+        "askrelay's store (Redis) is over 80% of its maxmemory, so it takes answers only. "
+        "Its operator can raise maxmemory or lower ASKRELAY_RETENTION_DAYS."
+    )
+
+
+class SetupError(AskrelayError):
+    """Something that only the person who runs askrelay can mend."""
+
+    code, status = "setup", 500

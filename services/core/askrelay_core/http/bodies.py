@@ -1,0 +1,52 @@
+"""Reading a JSON request body within the limits."""
+
+import json
+from typing import Any, NoReturn
+
+from starlette.requests import Request
+
+from askrelay_core import limits
+from askrelay_core.errors import BadRequest, Invalid, TooLarge
+
+_TOO_LARGE = f"The request body is over the limit of {limits.BODY_BYTES // 2**20} MiB."
+_TOO_DEEP = f"The request's JSON is nested deeper than the limit of {limits.JSON_DEPTH}."
+
+
+async def read_body(request: Request) -> bytes:
+    if int(request.headers.get("content-length", 0)) > limits.BODY_BYTES:
+        raise TooLarge(_TOO_LARGE)
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > limits.BODY_BYTES:
+            raise TooLarge(_TOO_LARGE)
+    return bytes(body)
+
+
+async def read_object(request: Request) -> dict[str, Any]:
+    """A body that is a JSON object. An empty body is an empty object."""
+    value = parse_json(await read_body(request) or b"{}")
+    if not isinstance(value, dict):
+        raise Invalid("The request body must be a JSON object.")
+    return value
+
+
+def parse_json(body: bytes) -> Any:
+    """Unlike pydantic's parser, this lets a lone surrogate through, so that the error can name its field."""
+    try:
+        value = json.loads(body, parse_constant=_refuse_constant)
+    except RecursionError:
+        raise BadRequest(_TOO_DEEP) from None
+    except ValueError as error:
+        raise BadRequest(f"The request body is not valid JSON: {error}.") from None
+    level = [value]
+    for _ in range(limits.JSON_DEPTH + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return value
+        level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
+    raise BadRequest(_TOO_DEEP)
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON value")

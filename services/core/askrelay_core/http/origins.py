@@ -1,0 +1,37 @@
+"""Where a request comes from."""
+
+import ipaddress
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+
+from askrelay_core.errors import ForeignOrigin
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        address = ipaddress.ip_address(host or "")
+    except ValueError:
+        return host == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def host_name(headers: Headers) -> str | None:
+    try:
+        return urlsplit(f"//{headers.get('host', '')}").hostname
+    except ValueError:
+        return None
+
+
+def require_own_origin(headers: Headers, public_url: str) -> None:
+    """Refuses a request made by another site's page. Programs send no Origin, and pass."""
+    origin = headers.get("origin")
+    if origin is None:
+        # A browser sends no Origin with an image or a link, but says here where they come from.
+        own = headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+    else:
+        # Either scheme, since a proxy in front may have ended TLS.
+        host = headers.get("host", "").lower()
+        own = bool(origin) and origin.lower() in (public_url, f"http://{host}", f"https://{host}")
+    if not own:
+        raise ForeignOrigin

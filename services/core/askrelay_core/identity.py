@@ -1,0 +1,75 @@
+"""Who is who: people and their devices, agents and their tokens."""
+
+import hashlib
+import secrets
+import unicodedata
+from dataclasses import dataclass
+
+from askrelay_core import limits
+from askrelay_core.errors import Invalid
+
+OWNER = "owner"
+LOCAL_TOKEN = "local"
+BOOTSTRAP_TOKEN = "bootstrap"
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    key: str
+    name: str
+    admin: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Device:
+    """A browser that is signed in."""
+
+    id: str
+    name: str
+    person: Person
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    id: str
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Agent:
+    token: Token
+    name: str
+    client: str | None = None
+    session: str | None = None
+
+    def card(self) -> dict[str, str | None]:
+        return {"name": self.name, "client": self.client, "tokenName": self.token.name}
+
+
+def name_key(name: str) -> str:
+    """What two names share if they differ only in case, outer spaces or Unicode form."""
+    return unicodedata.normalize("NFKC", name.strip()).casefold()
+
+
+def checked_name(name: str) -> str:
+    clean = name.strip()
+    if not (clean and len(clean) <= limits.NAME_LENGTH and clean.isprintable()):
+        raise Invalid(f"{name!r} cannot be a name: use 1 to {limits.NAME_LENGTH} printable characters.")
+    return clean
+
+
+def display_name(claimed: object) -> str | None:
+    """A name that an agent gave itself, cut to one short line. A bad one is no reason to refuse a question."""
+    if not isinstance(claimed, str):
+        return None
+    line = " ".join(claimed[: limits.NAME_LENGTH * 4].split())
+    return "".join(filter(str.isprintable, line))[: limits.NAME_LENGTH] or None
+
+
+def new_token_secret() -> str:
+    return f"ask_{secrets.token_urlsafe(32)}"
+
+
+def digest(secret: str) -> str:
+    """What the store keeps in place of a secret. Secrets are random, so a fast hash is enough."""
+    return hashlib.sha256(secret.encode(errors="surrogatepass")).hexdigest()

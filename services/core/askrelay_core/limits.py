@@ -1,0 +1,17 @@
+"""The fixed limits. Lengths count code points."""
+
+BODY_BYTES = 4 * 1024 * 1024
+JSON_DEPTH = 32
+QUESTION_LENGTH = 10_000
+CONTEXT_LENGTH = 200_000
+ANSWER_LENGTH = 100_000
+OPTIONS = 50
+KEY_LENGTH = 1_000
+NAME_LENGTH = 64
+PAGE = 200
+
+# Lists and events leave out a context that is larger.
+LISTED_CONTEXT_BYTES = 4096
+
+MIN_TIMEOUT_MS = 1_000
+MAX_TIMEOUT_MS = 7 * 24 * 3600 * 1000

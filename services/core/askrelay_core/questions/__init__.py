@@ -1,0 +1,1 @@
+"""The rules of a question, as pure functions."""

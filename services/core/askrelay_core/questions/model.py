@@ -1,0 +1,153 @@
+"""A question, a notice, and how the API shows them."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self, TypedDict
+
+from askrelay_core.clock import rfc3339
+
+Status = Literal["pending", "answered", "declined", "expired", "cancelled"]
+SIMPLE_TYPES = ("text", "yesno", "multiple_choice", "scale", "confirm")
+
+
+class Choice(TypedDict):
+    label: str
+    description: str
+    preview: str | None
+
+
+class Item(TypedDict):
+    question: str
+    header: str
+    options: list[Choice]
+    multiSelect: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """What the person is asked."""
+
+    type: str
+    question: str
+    context: str | None = None
+    options: list[str] | None = None
+    questions: list[Item] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    """An agent's valid request for a question."""
+
+    content: Content
+    timeout_ms: int
+    to: str | None = None
+    key: str | None = None
+    wait: bool = True
+
+    @property
+    def kept(self) -> bool:
+        """Its agent means to come back, so losing the agent does not withdraw it."""
+        return self.key is not None or not self.wait
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Times are milliseconds since the epoch, by the store's clock."""
+
+    id: str
+    status: Status
+    version: int
+    content: Content
+    truncated: bool
+    agent: dict[str, str | None]
+    agent_tag: str
+    to: list[str]
+    created_at: int
+    expires_at: int
+    idle_since: int | None
+    settled_at: int | None = None
+    collected_at: int | None = None
+    answer: Any = None
+    note: str | None = None
+    answered_by: str | None = None
+    reason: str | None = None
+
+    @property
+    def pending(self) -> bool:
+        return self.status == "pending"
+
+    def before_ending(self) -> Self:
+        """An ended question's previous version. The ending is always the last change."""
+        return replace(
+            self,
+            status="pending",
+            version=self.version - 1,
+            settled_at=None,
+            collected_at=None,
+            answer=None,
+            note=None,
+            answered_by=None,
+            reason=None,
+        )
+
+    def waiting_view(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "waiting": self.idle_since is None,
+            "collectedAt": _time(self.collected_at),
+            "idleSince": _time(self.idle_since),
+        }
+
+    def view(self) -> dict[str, Any]:
+        return {
+            **self.waiting_view(),
+            "status": self.status,
+            "version": self.version,
+            "type": self.content.type,
+            "question": self.content.question,
+            "context": self.content.context,
+            "truncated": self.truncated,
+            "options": self.content.options,
+            "questions": self.content.questions,
+            "permission": None,
+            "agent": self.agent,
+            "agentTag": self.agent_tag,
+            "to": self.to,
+            "createdAt": rfc3339(self.created_at),
+            "expiresAt": rfc3339(self.expires_at),
+            "settledAt": _time(self.settled_at),
+            "answer": self.answer,
+            "note": self.note,
+            "answeredBy": self.answered_by,
+            "reason": self.reason,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Notice:
+    id: str
+    message: str
+    agent: dict[str, str | None]
+    created_at: int
+
+    def view(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "message": self.message,
+            "agent": self.agent,
+            "createdAt": rfc3339(self.created_at),
+        }
+
+
+class Reason:
+    """Why a question was cancelled. The app translates these exact sentences."""
+
+    WITHDRAWN = "The agent withdrew the question."
+    CALL_CANCELLED = "The agent's call was cancelled."
+    CALL_CLOSED = "The agent closed its call."
+    SESSION_ENDED = "The agent's session ended."
+    TOKEN_REVOKED = "The agent's token was revoked."
+    ASK_FAILED = "The agent was told that its ask had failed."
+
+
+def _time(ms: int | None) -> str | None:
+    return None if ms is None else rfc3339(ms)

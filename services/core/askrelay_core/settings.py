@@ -1,0 +1,138 @@
+"""Every setting. docs/settings.md is generated from this class."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from askrelay_core import limits
+from askrelay_core.clock import parse_duration, parse_seconds
+from askrelay_core.errors import SetupError
+
+FILE_NAME = "askrelay.env"
+DEFAULT_PORT = 3010
+
+
+def origin_of(url: str) -> str:
+    """A server's address as a browser writes it in `Origin`. An empty one stays empty."""
+    if not url.strip():
+        return ""
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"[\s@]", parts.netloc):
+        raise ValueError(f"{url!r} is not an address such as https://ask.example.com")
+    if parts.path.rstrip("/") not in ("", "/mcp") or parts.query or parts.fragment:
+        raise ValueError(f"{url!r} has a path, but askrelay is served at the root of a host name")
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.encode("idna").decode()
+    usual_port = parts.port in (None, 443 if parts.scheme == "https" else 80)
+    return f"{parts.scheme}://{host}" + ("" if usual_port else f":{parts.port}")
+
+
+def _timeout(value: object) -> int:
+    ms = parse_duration(str(value))
+    if not limits.MIN_TIMEOUT_MS <= ms <= limits.MAX_TIMEOUT_MS:
+        raise ValueError(f"{value!r} is not between 1s and 7d")
+    return ms
+
+
+def _redis_url(url: str) -> str:
+    if url and not url.startswith(("redis://", "rediss://", "unix://")):
+        raise ValueError("it must start with redis://, rediss:// or unix://")
+    return url
+
+
+def _secret(value: str) -> str:
+    if value and not re.fullmatch(r"[!-~]{16,}", value):
+        raise ValueError("it must be 16 or more ASCII characters, with no space")
+    return value
+
+
+Origin = Annotated[str, AfterValidator(origin_of)]
+TimeoutMs = Annotated[int, BeforeValidator(_timeout)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="ASKRELAY_",
+        env_file_encoding="utf-8",
+        env_ignore_empty=True,
+        extra="ignore",
+        str_strip_whitespace=True,
+        frozen=True,
+    )
+
+    data_dir: Path = Field(
+        description="The data folder. It holds the settings file, so only the environment or `--data-dir` sets it."
+    )
+    redis_url: Annotated[str, AfterValidator(_redis_url)] = Field(
+        "",
+        repr=False,
+        description="A Redis or Valkey server, 7.0 or later (`redis://`, `rediss://` or `unix://`). "
+        "With none, `serve` runs a private one.",
+    )
+    redis_prefix: str = Field(
+        "askrelay",
+        description="Starts the name of every key and channel, so that installations can share a server.",
+    )
+    retention_days: float = Field(30, gt=0, le=36_500, description="How long ended questions, and notices, are kept.")
+    port: int = Field(DEFAULT_PORT, ge=1, le=65_535, validation_alias="PORT", description="The port to listen on.")
+    public_url: Origin = Field(
+        "",
+        description="The address at which other machines reach this server. Set it behind any proxy or tunnel. "
+        "While it is set, every agent needs a token.",
+    )
+    hold_seconds: Annotated[float, BeforeValidator(lambda value: parse_seconds(str(value)))] | None = Field(
+        None,
+        description="How long a call blocks before it returns `pending`, in place of each host's own hold.",
+    )
+    default_timeout: TimeoutMs = Field(
+        "5m",  # type: ignore[assignment]  # A default is validated like any other value.
+        description="The deadline of an `ask_user` that gives no `timeoutMs`.",
+    )
+    min_timeout: TimeoutMs = Field(
+        "1s",  # type: ignore[assignment]
+        description="Every shorter deadline is raised to this.",
+    )
+    bootstrap_token: Annotated[str, AfterValidator(_secret)] = Field(
+        "",
+        repr=False,
+        description="A secret of your own, 16 characters or more, registered as the token `bootstrap`.",
+    )
+    max_pending_per_token: int = Field(1_000, ge=1, description="How many questions one token may have pending.")
+    max_asks_per_minute: int = Field(
+        6_000, ge=1, description="How many questions and notices one token may send in a minute."
+    )
+    url: Origin = Field("", description="The server that `askrelay connect` points a host at.")
+    token: Annotated[str, AfterValidator(_secret)] = Field(
+        "", repr=False, description="The token that `askrelay connect` gives a host, in place of `local`."
+    )
+
+    @property
+    def file(self) -> Path:
+        return self.data_dir / FILE_NAME
+
+
+def variable(field: str) -> str:
+    return "PORT" if field.upper() == "PORT" else f"ASKRELAY_{field.upper()}"
+
+
+def load_settings(data_dir: Path | None = None, **flags: Any) -> Settings:
+    """Flags win over the environment, which wins over the settings file."""
+    chosen = data_dir or os.environ.get("ASKRELAY_DATA_DIR", "").strip()
+    folder = Path(chosen or platformdirs.user_data_dir("askrelay", appauthor=False)).expanduser().resolve()
+    given = {("PORT" if name == "port" else name): value for name, value in flags.items() if value is not None}
+    file = folder / FILE_NAME
+    try:
+        return Settings(_env_file=file, data_dir=folder, **given)
+    except ValidationError as error:
+        faults = [
+            f"{variable(str(fault['loc'][0]))}: {fault['msg'].removeprefix('Value error, ')}"
+            for fault in error.errors()
+        ]
+        raise SetupError(f"{'; '.join(faults)}. Settings come from flags, the environment and {file}.") from None
+    except UnicodeDecodeError:
+        raise SetupError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None

@@ -1,0 +1,79 @@
+"""All state, on Redis or Valkey. Each change is one script in lua/, called through one method here."""
+
+import secrets
+from dataclasses import dataclass
+from typing import Self
+
+from askrelay_core.errors import SetupError, StoreAway
+from askrelay_core.settings import Settings
+from askrelay_core.store.asking import Asking
+from askrelay_core.store.connection import Connection
+from askrelay_core.store.devices import Devices
+from askrelay_core.store.events import Events
+from askrelay_core.store.inbox import Inbox
+from askrelay_core.store.notices import Notices
+from askrelay_core.store.people import People
+from askrelay_core.store.tokens import Tokens
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Installation:
+    """What all replicas of one askrelay share."""
+
+    id: str
+    signing_key: str
+
+
+class Store:
+    def __init__(self, url: str, settings: Settings) -> None:
+        self._connection = connection = Connection(url, settings.redis_prefix)
+        self._retention_ms = round(settings.retention_days * 86_400_000)
+        self._installation: Installation | None = None
+        self.asking = Asking(connection, settings)
+        self.inbox = Inbox(connection)
+        self.notices = Notices(connection, settings)
+        self.people = People(connection)
+        self.tokens = Tokens(connection)
+        self.devices = Devices(connection)
+        self.events = Events(connection)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._connection.close()
+
+    @property
+    def prepared(self) -> bool:
+        return self._installation is not None
+
+    @property
+    def installation(self) -> Installation:
+        if self._installation is None:
+            raise StoreAway
+        return self._installation
+
+    @property
+    def fault(self) -> str | None:
+        """Why the last attempt to reach the store failed, for its operator."""
+        return self._connection.fault
+
+    async def prepare(self) -> None:
+        """Sets up an empty store, with the installation that this process knew if it has been emptied."""
+        known = self._installation or Installation(secrets.token_hex(4), secrets.token_hex(32))
+        reply = await self._connection.run(
+            "prepare", format=FORMAT, installation=known.id, signing_key=known.signing_key
+        )
+        if reply[0] == "other_format":
+            raise SetupError(
+                f"The store is in format {reply[1]}, and this askrelay reads format {FORMAT}. "
+                "Nothing was changed. Upgrade askrelay."
+            )
+        self._installation = Installation(reply[1], reply[2])
+
+    async def sweep(self) -> float | None:
+        """Does what is due. Returns the seconds until more is, or None if the store is not prepared."""
+        reply = await self._connection.run("sweep", retention=self._retention_ms)
+        return None if reply == ["empty"] else int(reply[1]) / 1000

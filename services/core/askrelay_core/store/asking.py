@@ -1,0 +1,127 @@
+"""What agents do to questions: ask, wait, cancel, go."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from askrelay_core import errors
+from askrelay_core.identity import Agent, Token, digest
+from askrelay_core.questions.model import Ask, Question, Reason
+from askrelay_core.settings import Settings
+from askrelay_core.store.admission import admit
+from askrelay_core.store.connection import Argument, Connection
+from askrelay_core.store.rows import encode, question_body, question_from
+
+# A waiter must look at its question this often to keep its lease (lua/lib/waiting.lua).
+LEASE_RENEWAL_SECONDS = 5.0
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """One call's wait. `until` is a `time.time()` value, infinite to wait for the deadline."""
+
+    token_id: str
+    until: float
+    session: str | None = None
+    call: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A question as its agent finds it. `held` says that there is something to wait for."""
+
+    question: Question
+    held: bool
+    replayed: bool = False
+
+
+def unknown_question(question_id: str) -> errors.NotFound:
+    return errors.NotFound(
+        f"There is no question with the id {question_id} for this token. Use the id that the asking tool returned."
+    )
+
+
+class Asking:
+    def __init__(self, connection: Connection, settings: Settings) -> None:
+        self._connection = connection
+        self._settings = settings
+
+    async def ask(
+        self, question_id: str, ask: Ask, agent: Agent, hold: Hold | None, idempotency_key: str | None = None
+    ) -> Sighting:
+        """Stores a question as `question_id`, unless a key leads to an earlier one."""
+        content = ask.content
+        body, bulk = question_body(question_id, content, agent)
+        reply = await admit(
+            self._connection,
+            self._settings,
+            "ask",
+            agent,
+            ask.to,
+            [content.type, content.question, content.context, content.options, content.questions, ask.key],
+            idempotency_key,
+            id=question_id,
+            body=body,
+            bulk=bulk,
+            timeout=max(ask.timeout_ms, self._settings.min_timeout),
+            max_pending=self._settings.max_pending_per_token,
+            key=digest(encode([agent.token.id, agent.name, ask.key])) if ask.key else None,
+            kept=ask.kept,
+            hold=hold is not None,
+            **(self._hold_arguments(hold) if hold else {}) | {"session": agent.session},
+        )
+        match reply:
+            case ["key_conflict", earlier]:
+                raise errors.Conflict(
+                    f"`key` already names the question {earlier}, which has other arguments. "
+                    "Use a new key, or call wait_for_answer with that id."
+                )
+            case ["too_many"]:
+                raise errors.OverLimit(
+                    f"This token is at its limit of {self._settings.max_pending_per_token:,} pending questions "
+                    "(ASKRELAY_MAX_PENDING_PER_TOKEN). Wait for an answer, or cancel one."
+                )
+            case ["session_ended"]:
+                raise errors.SessionEnded
+        outcome, row, replayed = reply
+        return Sighting(question_from(row), outcome == "held", bool(replayed))
+
+    async def hold(self, question_id: str, hold: Hold, *, look: bool = True) -> Sighting:
+        """Starts a hold. Without `look`, it only records the call, and neither leases nor collects."""
+        reply = await self._connection.run(
+            "hold", id=question_id, token=hold.token_id, look=look, **self._hold_arguments(hold)
+        )
+        if reply == ["missing"]:
+            raise unknown_question(question_id)
+        return Sighting(question_from(reply[1]), reply[0] == "held")
+
+    async def watch(self, waiters: Sequence[tuple[str, Hold]]) -> dict[int, Question | None]:
+        """Renews leases. Returns, by position, the waits that are over; None if the question is unknown."""
+        entries = [[id_, hold.token_id, hold.call or False, hold.session or False] for id_, hold in waiters]
+        _, over = await self._connection.run("watch", waiters=encode(entries))
+        return {position: question_from(row) if row else None for position, row in over}
+
+    async def release(self, question_id: str, hold: Hold) -> None:
+        await self._connection.run("release", id=question_id, token=hold.token_id, call=hold.call)
+
+    async def cancel(self, question_id: str, token: Token, reason: str) -> Question:
+        reply = await self._connection.run("cancel", id=question_id, token=token.id, reason=reason)
+        if reply == ["missing"]:
+            raise unknown_question(question_id)
+        return question_from(reply[1])
+
+    async def withdraw(self, question_id: str, token_id: str, reason: str) -> None:
+        """Cancels a question unless it is kept."""
+        await self._connection.run("withdraw", id=question_id, token=token_id, reason=reason)
+
+    async def cancel_call(self, call: str, at: float | None = None) -> None:
+        at_ms = self._connection.store_time(at or time.time())
+        await self._connection.run("cancel_call", call=call, at=at_ms, reason=Reason.CALL_CANCELLED)
+
+    async def end_session(self, session: str) -> None:
+        await self._connection.run("end_session", session=session, reason=Reason.SESSION_ENDED)
+
+    def _hold_arguments(self, hold: Hold) -> dict[str, Argument]:
+        until = None if math.isinf(hold.until) else self._connection.store_time(hold.until)
+        return {"call": hold.call, "session": hold.session, "held_until": until}

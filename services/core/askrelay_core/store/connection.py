@@ -1,0 +1,187 @@
+"""The line to Redis.
+
+Commands from all tasks go out in batches on one connection. So connections do not grow with callers,
+one fsync serves a whole batch, and a caller that gives up never breaks the line for the others.
+"""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import structlog
+from redis import exceptions
+from redis.asyncio import Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+
+from askrelay_core.errors import SetupError, StoreAway
+from askrelay_core.store.scripts import Names, Script, load_script
+
+log = structlog.get_logger()
+
+# How long a caller waits, which rides out a quick restart and still fails an ask within 5 s.
+PATIENCE_SECONDS = 3.0
+RETRY_SECONDS = 0.2
+_BATCH = 256
+_QUIET_SECONDS = 2.0
+
+AWAY = (exceptions.ConnectionError, exceptions.TimeoutError, OSError)
+# Replies of a server that is up but takes no writes for now.
+_PASSING = ("BUSY", "MISCONF", "NOREPLICAS")
+
+Argument = str | int | bool | None
+
+
+@dataclass(slots=True)
+class _Request:
+    command: tuple[str | int, ...]
+    script: Script | None
+    reply: asyncio.Future[Any]
+
+
+class Connection:
+    def __init__(self, url: str, prefix: str) -> None:
+        try:
+            self.redis: Redis = Redis.from_url(
+                url,
+                protocol=2,
+                decode_responses=True,
+                socket_timeout=5,
+                socket_connect_timeout=2,
+                retry=Retry(NoBackoff(), 0),
+            )
+        except ValueError:
+            raise SetupError(
+                "ASKRELAY_REDIS_URL is not a valid URL such as redis://:password@host:6379/0. "
+                "Percent-encode any of / ? # @ in the password."
+            ) from None
+        self.names = Names(prefix, int(self.redis.connection_pool.connection_kwargs.get("db", 0)))
+        self.fault: str | None = None
+        self._scripts: dict[str, Script] = {}
+        self._queue: deque[_Request] = deque()
+        self._sender: asyncio.Task[None] | None = None
+        self._clock_offset = 0.0
+
+    def store_time(self, local_time: float) -> int:
+        """A `time.time()` value on the store's clock, in milliseconds. It errs on the early side."""
+        return int((local_time + self._clock_offset) * 1000)
+
+    async def run(self, script_name: str, /, **arguments: Argument) -> list[Any]:
+        """Runs a script. An argument that is None or False is left out, and is nil in Lua."""
+        if script_name not in self._scripts:
+            self._scripts[script_name] = load_script(script_name, self.names)
+        script = self._scripts[script_name]
+        given = (
+            (name, 1 if value is True else value)
+            for name, value in arguments.items()
+            if value is not None and value is not False
+        )
+        reply: list[Any] = await self._request(("EVALSHA", script.sha, 0, *chain.from_iterable(given)), script)
+        return reply
+
+    async def command(self, *command: str | int) -> Any:
+        return await self._request(command, None)
+
+    async def listen(self, channel: str) -> AsyncIterator[str | None]:
+        """A channel's messages, for ever. None marks each new subscription: messages may have been missed."""
+        while True:
+            try:
+                async with self.redis.pubsub() as subscription:
+                    await subscription.subscribe(self.names.channel(channel))
+                    silences = 0
+                    # A frozen server keeps its socket open, and only an unanswered ping shows it.
+                    while silences < 3:
+                        message = await subscription.get_message(timeout=_QUIET_SECONDS)
+                        silences = 0 if message else silences + 1
+                        if message is None:
+                            await subscription.ping()
+                        elif message["type"] == "subscribe":
+                            yield None
+                        elif message["type"] == "message":
+                            yield message["data"]
+            except (*AWAY, exceptions.ResponseError):
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def close(self) -> None:
+        if self._sender:
+            self._sender.cancel()
+            await asyncio.wait([self._sender])
+        await self.redis.aclose()
+
+    async def _request(self, command: tuple[str | int, ...], script: Script | None) -> Any:
+        request = _Request(command, script, asyncio.get_running_loop().create_future())
+        self._queue.append(request)
+        if self._sender is None or self._sender.done():
+            self._sender = asyncio.create_task(self._send_queue())
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                return await request.reply
+        except TimeoutError:
+            raise StoreAway from None
+
+    async def _send_queue(self) -> None:
+        to_load: set[Script] = set()
+        while self._queue:
+            taken = (self._queue.popleft() for _ in range(min(_BATCH, len(self._queue))))
+            batch = [request for request in taken if not request.reply.done()]
+            if not batch:
+                continue
+            try:
+                await self._send(batch, to_load)
+                self._note_fault(None)
+            except (*AWAY, exceptions.RedisError) as error:
+                self._note_fault(str(error) or type(error).__name__)
+                await asyncio.sleep(RETRY_SECONDS)
+            # Every script may safely run twice, so what got no reply is simply sent again.
+            again = [request for request in batch if not request.reply.done()]
+            self._queue.extendleft(reversed(again))
+
+    async def _send(self, batch: list[_Request], to_load: set[Script]) -> None:
+        pipeline = self.redis.pipeline(transaction=False)
+        for script in to_load:
+            pipeline.script_load(script.source)
+        for request in batch:
+            pipeline.execute_command(*request.command)
+        pipeline.time()
+        *replies, clock = await pipeline.execute(raise_on_error=False)
+        if isinstance(clock, Exception):
+            raise clock
+        self._clock_offset = clock[0] + clock[1] / 1e6 - time.time()
+
+        loads, replies = replies[: len(to_load)], replies[len(to_load) :]
+        to_load.clear()
+        load_fault = next((reply for reply in loads if isinstance(reply, Exception)), None)
+        passing_fault: Exception | None = None
+        for request, reply in zip(batch, replies, strict=True):
+            if request.reply.done():
+                continue
+            if isinstance(reply, exceptions.NoScriptError) and request.script:
+                if load_fault:
+                    request.reply.set_exception(_refused_scripts(load_fault))
+                else:
+                    to_load.add(request.script)
+            elif isinstance(reply, exceptions.ReadOnlyError) or (
+                isinstance(reply, exceptions.ResponseError) and str(reply).startswith(_PASSING)
+            ):
+                passing_fault = reply
+            elif isinstance(reply, Exception):
+                request.reply.set_exception(reply)
+            else:
+                request.reply.set_result(reply)
+        if passing_fault:
+            raise passing_fault
+
+    def _note_fault(self, fault: str | None) -> None:
+        if fault and not self.fault:
+            log.warning("the store is away", cause=fault)
+        elif self.fault and not fault:
+            log.info("the store is back")
+        self.fault = fault
+
+
+def _refused_scripts(cause: Exception) -> SetupError:
+    return SetupError(f"The store refused askrelay's scripts ({cause}). It needs Redis or Valkey 7.0 or later.")

@@ -1,0 +1,88 @@
+"""Signing browsers in: one-time codes, and the session cookie that each is exchanged for."""
+
+import re
+import secrets
+import unicodedata
+from dataclasses import dataclass
+
+from askrelay_core import errors
+from askrelay_core.identity import Device, Person, checked_name, digest, name_key
+from askrelay_core.store.connection import Connection
+
+SESSION_SECONDS = 365 * 24 * 3600
+CODE_MINUTES = 10
+GUESSES_PER_MINUTE = 10
+
+# Crockford's base 32, which leaves out the letters that read as digits. Eight of them are 40 bits.
+_ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+_SHORT_LENGTH = 8
+_LOOKALIKES = str.maketrans("OIL", "011")
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    short_code: str
+    long_code: str
+
+    def link(self, address: str) -> str:
+        # A fragment is never sent to a server, so no proxy logs it and no link preview spends it.
+        return f"{address}/#code={self.long_code}"
+
+
+class Devices:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    async def pair(self, person: str) -> Pairing:
+        short = "".join(secrets.choice(_ALPHABET) for _ in range(_SHORT_LENGTH))
+        long = secrets.token_hex(20)
+        reply = await self._connection.run(
+            "create_code",
+            person=name_key(checked_name(person)),
+            short=digest(short),
+            long=digest(_plain(long)),
+            lifetime=CODE_MINUTES * 60_000,
+        )
+        if reply == ["missing"]:
+            raise errors.NotFound(f"No person is named {person!r}. With no name, `askrelay pair` signs in the owner.")
+        return Pairing(f"{short[:4]}-{short[4:]}", long)
+
+    async def sign_in(self, code: str, device_name: str, old_cookie: str = "") -> str:
+        """Spends a code, short or long or the whole link, and returns the session's cookie."""
+        plain = _plain(code.rpartition("#code=")[2])
+        device_id, secret = secrets.token_hex(8), secrets.token_urlsafe(32)
+        old_id, _, old_secret = old_cookie.partition(".")
+        reply = await self._connection.run(
+            "sign_in",
+            code=digest(plain),
+            max_guesses=GUESSES_PER_MINUTE if len(plain) <= _SHORT_LENGTH else None,
+            id=device_id,
+            secret=digest(secret),
+            name=device_name,
+            old_id=old_id,
+            old_secret=digest(old_secret),
+            lifetime=SESSION_SECONDS * 1000,
+        )
+        if reply == ["too_many_guesses"]:
+            raise errors.TooManyGuesses
+        if reply == ["bad_code"]:
+            raise errors.BadCode
+        return old_cookie if reply == ["unchanged"] else f"{device_id}.{secret}"
+
+    async def authenticate(self, cookie: str) -> Device:
+        device_id, _, secret = cookie.partition(".")
+        reply = await self._connection.run(
+            "authenticate_device", id=device_id, secret=digest(secret), lifetime=SESSION_SECONDS * 1000
+        )
+        if reply == ["signed_out"]:
+            raise errors.SignedOut
+        _, name, person_key, person_name, admin = reply
+        return Device(device_id, name, Person(person_key, person_name, bool(admin)))
+
+    async def sign_out(self, device: Device) -> None:
+        await self._connection.run("sign_out", id=device.id, person=device.person.key)
+
+
+def _plain(code: str) -> str:
+    """A code as it was meant, whatever its case, spaces, dashes and look-alike letters."""
+    return re.sub("[^0-9A-Z]", "", unicodedata.normalize("NFKC", code).upper()).translate(_LOOKALIKES)

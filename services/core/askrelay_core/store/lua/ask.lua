@@ -1,0 +1,69 @@
+#!lua flags=allow-oom
+-- uses: recipients admission questions waiting
+-- Stores a question, or finds the one that this request already names, and starts the hold.
+-- Arguments: id, body, bulk?, timeout, max_pending, key?, kept?, hold?, session?; see also admit and record_call
+
+local KEY_OUTLIVES_COLLECTION = 10 * MINUTE
+
+local function reply(id, replayed)
+  local outcome = 'released'
+  if args.hold then
+    record_call(id)
+    outcome = look(id, args.call, args.session)
+  elseif status_of(id) ~= 'pending' then
+    collect(id)
+  end
+  return {outcome, row(id), replayed and 1 or 0}
+end
+
+if field(args.id, 'status') then return reply(args.id) end
+
+local retried_id, same = retried()
+if retried_id and field(retried_id, 'status') then
+  return same and reply(retried_id) or {'retry_conflict', retried_id}
+end
+
+local keyed = args.key and call('GET', key('key', args.key))
+if keyed then
+  local status, collected_at = status_of(keyed), field(keyed, 'collectedAt')
+  local stands = status == 'pending' or ((status == 'answered' or status == 'declined')
+    and (not collected_at or now < collected_at + KEY_OUTLIVES_COLLECTION))
+  if stands then
+    if now > tonumber(args.not_after) then return {'late'} end
+    if field(keyed, 'fingerprint') ~= args.fingerprint then return {'key_conflict', keyed} end
+    return reply(keyed, collected_at)
+  end
+end
+
+local recipient, refusal = admit()
+if not recipient then return refusal end
+if args.session and exists(key('session', args.session, 'ended')) then return {'session_ended'} end
+local token_pending = key('token', args.token, 'pending')
+if call('SCARD', token_pending) >= tonumber(args.max_pending) then return {'too_many'} end
+
+local id, question, expires_at = args.id, key('question', args.id), int(now + args.timeout)
+call('HSET', question, 'id', id, 'status', 'pending', 'version', 1, 'body', args.body, 'token', args.token,
+  'recipients', cjson.encode({recipient}), 'to', cjson.encode(names_of({recipient})),
+  'createdAt', int(now), 'expiresAt', expires_at)
+if args.bulk then call('HSET', question, 'bulk', args.bulk) end
+if not args.hold then call('HSET', question, 'idleSince', int(now)) end
+if args.key then
+  call('HSET', question, 'key', args.key, 'fingerprint', args.fingerprint)
+  call('SET', key('key', args.key), id)
+end
+if args.kept then
+  call('HSET', question, 'kept', 1)
+elseif args.session then
+  call('HSET', question, 'session', args.session)
+  call('SADD', key('session', args.session, 'asked'), id)
+end
+call('ZADD', key('pending', recipient), next_order(), id)
+call('ZADD', key('deadlines'), expires_at, id)
+call('SADD', token_pending, id)
+record_admission(args.timeout)
+emit('question', id, 1)
+
+local result = reply(id)
+-- A kept question whose call was cancelled before it arrived has nobody waiting.
+if args.hold and result[1] == 'released' then stop_waiting(id, now) end
+return result

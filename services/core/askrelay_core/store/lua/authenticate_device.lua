@@ -1,0 +1,17 @@
+#!lua flags=allow-oom
+-- uses: recipients
+-- Finds a device by its cookie, and starts its lifetime again.
+-- Arguments: id, secret (a digest), lifetime
+
+local device = key('device', args.id)
+local secret, person, name, seen_at = unpack(call('HMGET', device, 'secret', 'person', 'name', 'seenAt'))
+local entry = secret == args.secret and named(person)
+if not entry then return {'signed_out'} end
+
+-- To the minute, so that most requests write nothing.
+if now - seen_at > MINUTE then
+  call('HSET', device, 'seenAt', int(now))
+  call('PEXPIRE', device, args.lifetime)
+  call('PEXPIRE', key('devices', person), args.lifetime)
+end
+return {'ok', name, person, entry.name, entry.admin and 1 or 0}

@@ -1,0 +1,65 @@
+-- Opens every script, after the constants that scripts.py supplies.
+-- A script gets named arguments, and returns its outcome's name followed by any values.
+--
+-- The keys, each after the prefix:
+--   meta                     hash    format, installation, signingKey, order
+--   names                    hash    a person's or group's name key -> {name, kind, admin}
+--   groups:PERSON            set     members:GROUP is its inverse
+--   tokens                   hash    name key -> token id
+--   token:ID                 hash    name, to, createdAt, lastUsedAt
+--   token:ID:secrets         set     digests
+--   token:ID:pending         set     question ids
+--   token:ID:rate            string  asks in the current minute
+--   secret:DIGEST            string  token id
+--   retired                  set     digests that are never accepted again
+--   device:ID                hash    secret, person, name, createdAt, seenAt
+--   devices:PERSON           set     device ids
+--   code:DIGEST              hash    person, twin
+--   guesses                  string  wrong short codes in the current minute
+--   question:ID              hash    see QUESTION_FIELDS and ask.lua
+--   pending:NAME             zset    a recipient's questions, in order; settled:NAME likewise
+--   deadlines                zset    pending questions by expiresAt
+--   ended                    zset    ended questions by settledAt
+--   leases                   zset    questions by the time until which an agent counts as waiting
+--   key:DIGEST               string  the question that an agent's `key` names
+--   retry:DIGEST             hash    id, fingerprint: what an Idempotency-Key created
+--   call:REF                 hash    question, heldUntil, cancelled
+--   session:ID:asked         set     the pending questions that end with this MCP session
+--   session:ID:ended         string
+--   notice:ID                hash    body, recipients, createdAt
+--   notices:NAME             zset    a recipient's notices, in order
+--   notices                  zset    all notices by createdAt
+--   events                   stream  kind, id, version
+
+local args = {}
+for i = 1, #ARGV, 2 do args[ARGV[i]] = ARGV[i + 1] end
+
+local call = redis.call
+local SECOND, MINUTE, HOUR, DAY = 1000, 60000, 3600000, 86400000
+local time = call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)
+
+local function key(...) return PREFIX .. ':' .. table.concat({...}, ':') end
+
+-- Lua would print a large number with an exponent.
+local function int(number) return string.format('%.0f', number) end
+
+local function exists(name) return call('EXISTS', name) == 1 end
+
+-- A rising number that orders the lists and makes their cursors exact.
+local function next_order() return int(call('HINCRBY', key('meta'), 'order', 1)) end
+
+local function emit(kind, id, version)
+  call('XADD', key('events'), '*', 'kind', kind, 'id', id, 'version', version or 0)
+end
+
+local function count_this_minute(counter)
+  if call('INCR', counter) == 1 then call('PEXPIRE', counter, MINUTE) end
+end
+
+-- A flat reply of names and values, as a table.
+local function as_table(flat)
+  local result = {}
+  for i = 1, #flat, 2 do result[flat[i]] = flat[i + 1] end
+  return result
+end

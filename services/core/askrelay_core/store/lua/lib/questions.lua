@@ -1,0 +1,45 @@
+-- Reading a question, and the one way in which it ends.
+
+local function field(id, name) return call('HGET', key('question', id), name) end
+
+local function row(id) return call('HMGET', key('question', id), unpack(QUESTION_FIELDS)) end
+
+local function wake(id) call('PUBLISH', WAKE_CHANNEL, id) end
+
+-- Ends a pending question. `...` is more fields to set, in pairs.
+local function finish(id, status, ...)
+  local question = key('question', id)
+  local recipients, token, session = unpack(call('HMGET', question, 'recipients', 'token', 'session'))
+  call('HSET', question, 'status', status, 'settledAt', int(now), ...)
+  local order = next_order()
+  for _, recipient in ipairs(cjson.decode(recipients)) do
+    call('ZREM', key('pending', recipient), id)
+    call('ZADD', key('settled', recipient), order, id)
+  end
+  call('ZREM', key('deadlines'), id)
+  call('ZADD', key('ended'), int(now), id)
+  call('SREM', key('token', token, 'pending'), id)
+  if session then call('SREM', key('session', session, 'asked'), id) end
+  emit('question', id, call('HINCRBY', question, 'version', 1))
+  wake(id)
+end
+
+-- A question's status, or false if there is none. One that is past its deadline expires here, so
+-- nothing depends on how soon the sweep comes.
+local function status_of(id)
+  local status, expires_at = unpack(call('HMGET', key('question', id), 'status', 'expiresAt'))
+  if status == 'pending' and tonumber(expires_at) <= now then
+    finish(id, 'expired')
+    return 'expired'
+  end
+  return status
+end
+
+local function cancel(id, reason)
+  if status_of(id) == 'pending' then finish(id, 'cancelled', 'reason', reason) end
+end
+
+-- Its agent has gone, which ends a question unless it is kept.
+local function withdraw(id, reason)
+  if not field(id, 'kept') then cancel(id, reason) end
+end

@@ -1,0 +1,19 @@
+#!lua flags=allow-oom
+-- uses: recipients admission
+-- Stores a notice.
+-- Arguments: id, body; see also admit
+
+local notice = key('notice', args.id)
+if exists(notice) then return {'ok'} end
+local retried_id, same = retried()
+if retried_id then return same and {'ok'} or {'retry_conflict', retried_id} end
+
+local recipient, refusal = admit()
+if not recipient then return refusal end
+
+call('HSET', notice, 'id', args.id, 'body', args.body, 'recipients', cjson.encode({recipient}), 'createdAt', int(now))
+call('ZADD', key('notices', recipient), next_order(), args.id)
+call('ZADD', key('notices'), int(now), args.id)
+record_admission(HOUR)
+emit('notice', args.id)
+return {'ok'}

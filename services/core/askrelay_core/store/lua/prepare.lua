@@ -1,0 +1,13 @@
+#!lua flags=allow-oom
+-- Makes an empty store ready. In a store that is already, it changes nothing.
+-- Arguments: format, installation, signing_key
+
+local meta = key('meta')
+local format = call('HGET', meta, 'format')
+if not format then
+  call('HSET', meta, 'format', args.format, 'installation', args.installation, 'signingKey', args.signing_key)
+  call('HSETNX', key('names'), OWNER, cjson.encode({name = OWNER, kind = 'person', admin = true}))
+elseif format ~= args.format then
+  return {'other_format', format}
+end
+return {'ok', unpack(call('HMGET', meta, 'installation', 'signingKey'))}

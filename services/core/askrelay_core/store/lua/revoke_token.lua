@@ -1,0 +1,11 @@
+#!lua flags=allow-oom
+-- uses: questions tokens
+-- Removes a token and cancels its pending questions, kept or not.
+-- Arguments: id, name_key, reason
+
+if call('HGET', key('tokens'), args.name_key) ~= args.id then return {'ok'} end
+for _, id in ipairs(call('SMEMBERS', key('token', args.id, 'pending'))) do cancel(id, args.reason) end
+drop_secrets(args.id, 0, true)
+call('HDEL', key('tokens'), args.name_key)
+call('DEL', key('token', args.id))
+return {'ok'}

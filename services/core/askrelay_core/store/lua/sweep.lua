@@ -1,0 +1,56 @@
+#!lua flags=allow-oom
+-- uses: questions waiting
+-- Does what has come due: deadlines, lapsed leases, retention and the stream's trim. Any replica may
+-- run it at any time. Returns the milliseconds until the next deadline, or 0 if work is left.
+-- Arguments: retention
+
+if not exists(key('meta')) then return {'empty'} end
+
+local BATCH, more = 200, false
+
+local function due(index, by)
+  local ids = call('ZRANGE', key(index), '-inf', int(by), 'BYSCORE', 'LIMIT', 0, BATCH)
+  more = more or #ids == BATCH
+  return ipairs(ids)
+end
+
+local function erase(record, id, list, index)
+  for _, recipient in ipairs(cjson.decode(call('HGET', record, 'recipients') or '[]')) do
+    call('ZREM', key(list, recipient), id)
+  end
+  call('ZREM', key(index), id)
+  call('DEL', record)
+end
+
+for _, id in due('deadlines', now) do
+  if not status_of(id) then call('ZREM', key('deadlines'), id) end
+end
+
+-- A lapsed lease never ends a question: an outage or a laptop's sleep lapses them all.
+for _, id in due('leases', now) do stop_waiting(id, call('ZSCORE', key('leases'), id) - GRACE) end
+
+for _, id in due('ended', now - args.retention) do
+  local agent_key = field(id, 'key')
+  if agent_key and call('GET', key('key', agent_key)) == id then call('DEL', key('key', agent_key)) end
+  call('ZREM', key('leases'), id)
+  erase(key('question', id), id, 'settled', 'ended')
+end
+
+for _, id in due('notices', now - args.retention) do erase(key('notice', id), id, 'notices', 'notices') end
+
+-- XTRIM ignores consumer groups, so stop at the oldest entry that one of them still needs.
+local events = key('events')
+if exists(events) then
+  local keep_from = now - 10 * MINUTE
+  for _, info in ipairs(call('XINFO', 'GROUPS', events)) do
+    local group = as_table(info)
+    local unacknowledged = call('XPENDING', events, group.name)[2]
+    local unread = call('XRANGE', events, '(' .. group['last-delivered-id'], '+', 'COUNT', 1)[1]
+    local needed = unacknowledged or (unread and unread[1])
+    if needed then keep_from = math.min(keep_from, tonumber(needed:match('%d+'))) end
+  end
+  call('XTRIM', events, 'MINID', int(math.max(keep_from, now - DAY)))
+end
+
+local next_deadline = call('ZRANGE', key('deadlines'), 0, 0, 'WITHSCORES')[2]
+return {'ok', more and 0 or (next_deadline and next_deadline - now or DAY)}

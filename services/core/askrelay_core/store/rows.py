@@ -1,0 +1,71 @@
+"""Questions and notices as the store keeps them. Users' text is JSON that Lua never opens."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from askrelay_core import limits
+from askrelay_core.identity import Agent
+from askrelay_core.questions.model import Content, Notice, Question
+
+QUESTION_FIELDS = (
+    *("id", "status", "version", "body", "to", "createdAt", "expiresAt"),
+    *("idleSince", "settledAt", "collectedAt", "reply", "answeredBy", "reason"),
+)
+NOTICE_FIELDS = ("id", "body", "createdAt")
+
+
+def encode(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def question_body(question_id: str, content: Content, agent: Agent) -> tuple[str, str | None]:
+    """What every reader gets, and the bulk that only a single read adds."""
+    large = content.context is not None and len(content.context.encode()) > limits.LISTED_CONTEXT_BYTES
+    body = {
+        "type": content.type,
+        "question": content.question,
+        "context": None if large else content.context,
+        "truncated": large,
+        "options": content.options,
+        "questions": content.questions,
+        "agent": agent.card(),
+        # With no session, nothing ties one agent's questions together, so each has its own tag.
+        "agentTag": (agent.session or question_id)[:4],
+    }
+    return encode(body), encode({"context": content.context, "truncated": False}) if large else None
+
+
+def question_from(row: Sequence[Any], bulk: str | None = None) -> Question:
+    stored = dict(zip(QUESTION_FIELDS, row, strict=True))
+    body = json.loads(stored["body"]) | (json.loads(bulk) if bulk else {})
+    reply = json.loads(stored["reply"]) if stored["reply"] else {}
+    return Question(
+        id=stored["id"],
+        status=stored["status"],
+        version=int(stored["version"]),
+        content=Content(body["type"], body["question"], body["context"], body["options"], body["questions"]),
+        truncated=body["truncated"],
+        agent=body["agent"],
+        agent_tag=body["agentTag"],
+        to=json.loads(stored["to"]),
+        created_at=int(stored["createdAt"]),
+        expires_at=int(stored["expiresAt"]),
+        idle_since=_time(stored["idleSince"]),
+        settled_at=_time(stored["settledAt"]),
+        collected_at=_time(stored["collectedAt"]),
+        answer=reply.get("answer"),
+        note=reply.get("note"),
+        answered_by=stored["answeredBy"],
+        reason=stored["reason"],
+    )
+
+
+def notice_from(row: Sequence[Any]) -> Notice:
+    notice_id, body, created_at = row
+    fields = json.loads(body)
+    return Notice(notice_id, fields["message"], fields["agent"], int(created_at))
+
+
+def _time(ms: str | None) -> int | None:
+    return None if ms is None else int(ms)

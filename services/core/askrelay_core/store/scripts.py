@@ -1,0 +1,61 @@
+"""Assembles each file in lua/ with the library files that its `-- uses:` line names."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from importlib.resources import files
+
+from askrelay_core.identity import OWNER
+from askrelay_core.store.rows import NOTICE_FIELDS, QUESTION_FIELDS
+
+_FOLDER = files(__package__) / "lua"
+
+
+@dataclass(frozen=True, slots=True)
+class Names:
+    """The names that Python needs too. lua/lib/base.lua lists every key."""
+
+    prefix: str
+    database: int
+
+    @property
+    def events(self) -> str:
+        return f"{self.prefix}:events"
+
+    def channel(self, name: str) -> str:
+        # Pub/sub ignores the database number, so it has to be part of the name.
+        return f"{self.prefix}:{self.database}:{name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    source: str
+    sha: str
+
+
+def load_script(name: str, names: Names) -> Script:
+    flags, _, body = (_FOLDER / f"{name}.lua").read_text("utf-8").partition("\n")
+    uses = re.match(r"-- uses: (.*)", body)
+    libraries = ["base", *(uses[1].split() if uses else [])]
+    constants = {
+        "PREFIX": _string(names.prefix),
+        "WAKE_CHANNEL": _string(names.channel("wake")),
+        "ACCESS_CHANNEL": _string(names.channel("access")),
+        "OWNER": _string(OWNER),
+        "QUESTION_FIELDS": "{" + ", ".join(map(_string, QUESTION_FIELDS)) + "}",
+        "NOTICE_FIELDS": "{" + ", ".join(map(_string, NOTICE_FIELDS)) + "}",
+    }
+    source = "\n".join(
+        [
+            flags,
+            *(f"local {constant} = {value}" for constant, value in constants.items()),
+            *((_FOLDER / "lib" / f"{library}.lua").read_text("utf-8") for library in libraries),
+            body,
+        ]
+    )
+    return Script(source, hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest())
+
+
+def _string(text: str) -> str:
+    """A Lua literal. Every byte is escaped, so any prefix stays text."""
+    return "'" + "".join(f"\\{byte:03}" for byte in text.encode()) + "'"

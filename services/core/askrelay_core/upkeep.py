@@ -1,0 +1,52 @@
+"""The background work that every replica does. The scripts pick one winner, so there is no leader."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+import structlog
+
+from askrelay_core.errors import SetupError, StoreAway
+from askrelay_core.identity import BOOTSTRAP_TOKEN
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+
+log = structlog.get_logger()
+
+# No deadline is shorter, so the sweep sees each one coming and meets it on time.
+_SWEEP_SECONDS = 1.0
+
+
+class Upkeep:
+    def __init__(
+        self, store: Store, settings: Settings, provision: Callable[[Store], Awaitable[object]] | None = None
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._provision = provision
+        self.reached_store = asyncio.Event()
+
+    async def run(self) -> None:
+        prepared = False
+        while True:
+            pause: float | None = _SWEEP_SECONDS
+            try:
+                if not prepared:
+                    await self._prepare()
+                pause = await self._store.sweep()
+                prepared = pause is not None
+            except StoreAway:
+                continue
+            except SetupError:
+                raise
+            except Exception:
+                log.exception("the sweep failed")
+            await asyncio.sleep(min(pause or 0, _SWEEP_SECONDS))
+
+    async def _prepare(self) -> None:
+        await self._store.prepare()
+        secret = self._settings.bootstrap_token
+        if secret and not await self._store.tokens.adopt(BOOTSTRAP_TOKEN, secret, alone=True):
+            log.warning("ASKRELAY_BOOTSTRAP_TOKEN was revoked or rotated away, and stays so; give it a new value")
+        if self._provision:
+            await self._provision(self._store)
+        self.reached_store.set()

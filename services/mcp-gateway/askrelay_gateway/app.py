@@ -1,0 +1,30 @@
+"""The gateway service."""
+
+import asyncio
+
+from starlette.types import ASGIApp, Scope
+
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+from askrelay_gateway.auth import Authenticator
+from askrelay_gateway.holding.holds import Holds
+from askrelay_gateway.holding.waiters import Waiters
+from askrelay_gateway.protocol.endpoint import Endpoint
+
+
+class Gateway:
+    def __init__(self, store: Store, settings: Settings, *, allow_tokenless: bool = False) -> None:
+        self._waiters = Waiters(store)
+        authenticator = Authenticator(store, allow_tokenless=allow_tokenless)
+        self._mcp = Endpoint(store, settings, authenticator, Holds(store, self._waiters))
+
+    def app_for(self, scope: Scope) -> ASGIApp | None:
+        return self._mcp if scope["type"] == "http" and scope["path"] in ("/mcp", "/mcp/") else None
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as jobs:
+            jobs.create_task(self._waiters.run())
+            jobs.create_task(self._mcp.sdk.run())
+
+    def drain(self) -> None:
+        self._waiters.drain()

@@ -1,0 +1,69 @@
+"""Which token a request has."""
+
+import asyncio
+
+from starlette.requests import Request
+
+from askrelay_core.errors import StoreAway, Unauthorized
+from askrelay_core.http.origins import host_name, is_loopback
+from askrelay_core.identity import Token, digest
+from askrelay_core.store import Store
+
+_FORWARDING = (
+    "forwarded",
+    "via",
+    "x-forwarded-",
+    "x-real-ip",
+    "cf-connecting-ip",
+    "true-client-ip",
+    "tailscale-",
+)
+
+# Short, so that an ask still fails within 5 s when the store is frozen.
+_SECONDS_BEFORE_FALLBACK = 1.0
+
+
+class Authenticator:
+    def __init__(self, store: Store, *, allow_tokenless: bool) -> None:
+        self._store = store
+        self._allow_tokenless = allow_tokenless
+        self._last_known: dict[str, Token] = {}
+
+    def secret_of(self, request: Request) -> str | None:
+        """The bearer secret, or None for a request that counts as `local` without one."""
+        header = request.headers.get("authorization")
+        if header is None and self._allow_tokenless and _is_local(request):
+            return None
+        scheme, _, secret = (header or "").partition(" ")
+        if scheme.lower() != "bearer" or not secret.strip():
+            raise Unauthorized
+        return secret.strip()
+
+    async def token_of(self, secret: str | None, session: str | None) -> Token:
+        """While the store is away, a token that was good last time passes, so that its agent can wait on.
+
+        That grants nothing: every script that reads or asks checks the token again.
+        """
+        credential = digest(secret or "")
+        known = self._last_known.get(credential)
+        try:
+            async with asyncio.timeout(_SECONDS_BEFORE_FALLBACK if known else None):
+                token = await self._store.tokens.authenticate(secret, session)
+        except Unauthorized:
+            self._last_known.pop(credential, None)
+            raise
+        except (StoreAway, TimeoutError):
+            if known is None:
+                raise
+            return known
+        self._last_known[credential] = token
+        return token
+
+
+def _is_local(request: Request) -> bool:
+    return (
+        request.client is not None
+        and is_loopback(request.client.host)
+        and is_loopback(host_name(request.headers))
+        and not any(name.startswith(_FORWARDING) for name in request.headers)
+    )

@@ -1,0 +1,1 @@
+"""Keeping a call open until its question ends."""

@@ -1,0 +1,40 @@
+"""Writes that nobody will repeat, such as a host's last word before it quits."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from askrelay_core.errors import AskrelayError, StoreAway
+
+Errand = Callable[[], Awaitable[object]]
+
+# Past this, an errand is dropped. Its card then stays, and says that no agent is waiting.
+_MOST = 10_000
+_WAIT_SECONDS = 1.0
+
+
+class Errands:
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[None]] = set()
+
+    def start(self, errand: Errand) -> asyncio.Task[None] | None:
+        """Tries in the background until the store takes it."""
+        if len(self._running) >= _MOST:
+            return None
+        task = asyncio.create_task(_persist(errand))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        return task
+
+    async def finish_soon(self, errand: Errand) -> None:
+        """Returns when it is done, or leaves it to the background if the store is away."""
+        if task := self.start(errand):
+            await asyncio.wait([task], timeout=_WAIT_SECONDS)
+
+
+async def _persist(errand: Errand) -> None:
+    with suppress(AskrelayError):
+        while True:
+            with suppress(StoreAway):
+                await errand()
+                return

@@ -1,0 +1,1 @@
+"""MCP over Streamable HTTP, with no state in the process."""

@@ -1,0 +1,93 @@
+"""Our own reply to `tools/call`.
+
+In stateless mode the SDK can neither resume nor cancel a call, and each one that it holds costs several
+times the memory. tests/gateway/test_exchange.py holds these replies to the SDK's.
+"""
+
+import asyncio
+import json
+from typing import Any
+
+from mcp_types import SERVER_INFO_META_KEY
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS, is_version_at_least
+from starlette.types import Receive, Send
+
+from askrelay_gateway.holding.holds import Held
+from askrelay_gateway.protocol.resume import Exchange
+from askrelay_gateway.protocol.sdk import SERVER_INFO
+from askrelay_gateway.tools.results import Result
+from askrelay_gateway.tools.toolbox import Toolbox
+
+# Clients try to resume twice, this far apart, which covers a restart of the process.
+RETRY_MS = 3000
+
+_STREAM_HEADERS = [
+    (b"content-type", b"text/event-stream"),
+    (b"cache-control", b"no-cache, no-transform"),
+    (b"x-accel-buffering", b"no"),
+]
+_WAITING = "Waiting for a person to answer"
+
+
+def response_json(exchange: Exchange, result: Result) -> str:
+    if exchange.revision in MODERN_PROTOCOL_VERSIONS:
+        result = result | {"resultType": "complete", "_meta": {SERVER_INFO_META_KEY: SERVER_INFO}}
+    return _message(id=exchange.request_id, result=result)
+
+
+class CallStream:
+    """The SSE stream of one call. `ticket` is None where it cannot be resumed."""
+
+    __slots__ = ("_count", "_exchange", "_send", "_ticket")
+
+    def __init__(self, send: Send, exchange: Exchange, ticket: str | None, events_sent: int = 0) -> None:
+        self._send = send
+        self._exchange = exchange
+        self._ticket = ticket
+        self._count = events_sent
+
+    async def serve(self, toolbox: Toolbox, begun: Result | Held, receive: Receive) -> None:
+        await self._send({"type": "http.response.start", "status": 200, "headers": _STREAM_HEADERS})
+        result = await self._hold(toolbox, begun, receive) if isinstance(begun, Held) else begun
+        await self._write(f"data: {response_json(self._exchange, result)}\n\n" if result else "", last=True)
+
+    async def _hold(self, toolbox: Toolbox, held: Held, receive: Receive) -> Result | None:
+        await self._write(self._event(first=True))
+        gone = asyncio.create_task(disconnection(receive))
+        try:
+            return await toolbox.finish(held, gone, self._beat)
+        finally:
+            gone.cancel()
+
+    async def _beat(self) -> None:
+        await self._write(self._event(first=False))
+
+    def _event(self, *, first: bool) -> str:
+        progress_token = self._exchange.progress_token
+        if progress_token is None and not (first and self._ticket):
+            return ": waiting\n\n"
+        # The count goes on across a resume, which keeps progress rising.
+        self._count += 1
+        if progress_token is not None:
+            params = {"progressToken": progress_token, "progress": self._count, "message": _WAITING}
+            data = _message(method="notifications/progress", params=params)
+        elif is_version_at_least(self._exchange.revision, "2025-11-25"):
+            data = ""
+        else:
+            # Older clients fail on an event with no data, so the id rides on a log message.
+            data = _message(method="notifications/message", params={"level": "debug", "data": _WAITING})
+        resumption = f"id: {self._count}.{self._ticket}\nretry: {RETRY_MS}\n" if self._ticket else ""
+        return f"{resumption}data: {data}\n\n"
+
+    async def _write(self, text: str, *, last: bool = False) -> None:
+        await self._send({"type": "http.response.body", "body": text.encode(), "more_body": not last})
+
+
+async def disconnection(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
+def _message(**fields: Any) -> str:
+    # ASCII only: some SSE parsers also break lines at U+2028 and U+0085.
+    return json.dumps({"jsonrpc": "2.0", **fields}, separators=(",", ":"))

@@ -1,0 +1,100 @@
+"""What a POST to /mcp asks for, as far as the endpoint needs to know. The SDK judges the rest."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+from mcp.server.streamable_http import check_accept_headers
+from mcp.shared.inbound import InboundModernRoute, classify_inbound_request, find_duplicated_routing_header
+from mcp_types import CLIENT_INFO_META_KEY, DEFAULT_NEGOTIATED_VERSION
+from mcp_types.methods import validate_client_request
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from starlette.requests import Request
+
+from askrelay_core.clock import parse_seconds
+from askrelay_core.errors import BadRequest
+from askrelay_core.identity import display_name
+from askrelay_gateway.protocol.resume import Exchange
+from askrelay_gateway.protocol.session import Session, client_name
+from askrelay_gateway.tools.catalog import TOOLS
+
+VERSION_HEADER = "mcp-protocol-version"
+
+
+def is_sessionless(request: Request) -> bool:
+    return request.headers.get(VERSION_HEADER, DEFAULT_NEGOTIATED_VERSION) not in HANDSHAKE_PROTOCOL_VERSIONS
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """The query string of /mcp."""
+
+    agent: str | None
+    hold: float | None
+    tools: list[str]
+
+    @classmethod
+    def read(cls, request: Request) -> Self:
+        query = request.query_params
+        hold = _hold(query.get("hold", "").strip().lower())
+        return cls(display_name(query.get("agent")), hold, _tools(",".join(query.getlist("tools")), hold))
+
+
+def _hold(text: str) -> float | None:
+    try:
+        return None if not text else math.inf if text == "deadline" else parse_seconds(text)
+    except ValueError:
+        raise BadRequest("`hold` in the URL must be a number of seconds, or `deadline`: /mcp?hold=240") from None
+
+
+def _tools(text: str, hold: float | None) -> list[str]:
+    wanted = {name.lower() for name in text.replace(",", " ").split()}
+    if not wanted:
+        return list(TOOLS)
+    if unknown := wanted - {name.lower() for name in TOOLS}:
+        raise BadRequest(f"`tools` in the URL names {min(unknown)!r}. The tools are {', '.join(TOOLS)}.")
+    if hold != math.inf:
+        wanted.add("wait_for_answer")
+    return [name for name in TOOLS if name.lower() in wanted]
+
+
+class Posted:
+    """A parsed body of any shape. A part that is missing or misshapen reads as empty."""
+
+    def __init__(self, body: object) -> None:
+        self.message = _object(body)
+        self.method = self.message.get("method")
+        self.id = self.message.get("id")
+        self.params = _object(self.message.get("params"))
+        meta = _object(self.params.get("_meta"))
+        self.progress_token = meta.get("progressToken")
+        self.client = client_name(meta.get(CLIENT_INFO_META_KEY))
+
+    def own_exchange(self, request: Request, session: Session | None) -> Exchange | None:
+        """Not None for a flawless call of one of our tools. Anything else is the SDK's to serve or refuse."""
+        headers, name = request.headers, self.params.get("name")
+        if not (
+            self.method == "tools/call"
+            and self.message.get("jsonrpc") == "2.0"
+            and type(self.id) in (int, str)
+            and isinstance(name, str)
+            and name in TOOLS
+            and headers.get("content-type", "").partition(";")[0].strip() == "application/json"
+            and all(check_accept_headers(request))
+        ):
+            return None
+        if is_sessionless(request) and (
+            find_duplicated_routing_header(headers.items())
+            or not isinstance(classify_inbound_request(self.message, headers=headers), InboundModernRoute)
+        ):
+            return None
+        revision = headers.get(VERSION_HEADER) or (session.revision if session else DEFAULT_NEGOTIATED_VERSION)
+        try:
+            validate_client_request("tools/call", revision, self.params)
+        except ValueError:
+            return None
+        return Exchange(self.message["id"], self.progress_token, revision)
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

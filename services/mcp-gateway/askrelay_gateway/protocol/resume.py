@@ -1,0 +1,54 @@
+"""A held call's SSE event id holds all that another replica needs to take the call over."""
+
+from dataclasses import astuple, dataclass
+from typing import Self
+
+from askrelay_core.errors import NotFound
+from askrelay_core.identity import digest
+from askrelay_core.store.asking import Hold
+from askrelay_gateway.holding.holds import Held
+from askrelay_gateway.protocol.signing import seal, unseal
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """The request that a stream answers."""
+
+    request_id: str | int
+    progress_token: str | int | None
+    revision: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ticket:
+    """An event id is `EVENT-NUMBER.SEALED-TICKET`."""
+
+    exchange: Exchange
+    held: Held
+
+    def sealed(self, signing_key: str, secret: str | None) -> str:
+        held = self.held
+        fields = [
+            astuple(self.exchange),
+            astuple(held.hold),
+            held.question_id,
+            held.expires_at,
+            held.resume_on_drain,
+        ]
+        return seal(signing_key, _binding(secret), fields)
+
+    @classmethod
+    def read(cls, signing_key: str, secret: str | None, event_id: str) -> tuple[Self, int]:
+        number, _, sealed = event_id.partition(".")
+        fields = unseal(signing_key, _binding(secret), sealed)
+        if fields is None or not (number.isdecimal() and len(number) < 10):
+            raise NotFound("Last-Event-ID names no call of this token. Call wait_for_answer with the question's id.")
+        # A later version may add fields.
+        exchange, hold, question_id, expires_at, resume_on_drain, *_ = fields
+        held = Held(question_id, Hold(*hold[:4]), expires_at, resume_on_drain)
+        return cls(Exchange(*exchange[:3]), held), int(number)
+
+
+def _binding(secret: str | None) -> str:
+    # Bound to the secret itself, so that it can be checked while the store is away.
+    return f"resume {digest(secret or '')}"

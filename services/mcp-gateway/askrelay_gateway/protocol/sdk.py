@@ -1,0 +1,100 @@
+"""The official SDK, which speaks all of the protocol but the held call."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from typing import Any
+
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from mcp.shared.exceptions import MCPError
+from starlette.requests import Request
+from starlette.types import Message, Receive, Scope, Send
+
+from askrelay_core import __version__
+from askrelay_gateway.holding.holds import Caller, Held
+from askrelay_gateway.tools import results
+from askrelay_gateway.tools.catalog import INSTRUCTIONS, TOOLS
+from askrelay_gateway.tools.toolbox import Toolbox
+
+SERVER_INFO = {"name": "askrelay", "version": __version__}
+
+Context = ServerRequestContext[Any, Request]
+
+
+@dataclass(frozen=True, slots=True)
+class Admitted:
+    """What the endpoint has found out about a request, for the handlers here."""
+
+    caller: Caller
+    tools: list[str]
+    gone: asyncio.Future[None]
+
+
+class Sdk:
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox = toolbox
+        server: Server[Any] = Server(
+            SERVER_INFO["name"],
+            version=SERVER_INFO["version"],
+            instructions=INSTRUCTIONS,
+            get_tool_input_schema=lambda name: TOOLS[name].input_schema if name in TOOLS else None,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+        )
+        # This declares the logging capability, which a held call's first event needs on older revisions.
+        server.add_request_handler("logging/setLevel", types.SetLevelRequestParams, self._set_level)
+        self._manager = StreamableHTTPSessionManager(
+            server,
+            stateless=True,
+            json_response=True,
+            # The endpoint checks Origin and Host. The SDK's allow-list would answer 421 behind a proxy.
+            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
+        self._running = asyncio.Event()
+
+    async def run(self) -> None:
+        async with self._manager.run():
+            self._running.set()
+            await asyncio.Future()
+
+    async def handle(self, scope: Scope, body: bytes, send: Send, admitted: Admitted) -> None:
+        await self._running.wait()
+        await self._manager.handle_request({**scope, "admitted": admitted}, _replay(body, admitted.gone), send)
+
+    async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[TOOLS[name] for name in _admitted(context).tools])
+
+    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        """Reached by a client that takes no event stream, and by a call that names no tool of ours."""
+        if params.name not in TOOLS:
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool {params.name!r}. The tools are {', '.join(TOOLS)}.")
+        admitted = _admitted(context)
+        begun = await self._toolbox.begin(params.name, params.arguments or {}, admitted.caller)
+        if isinstance(begun, Held):
+            result = await self._toolbox.finish(replace(begun, resume_on_drain=False), admitted.gone)
+            begun = result or results.pending(begun.question_id, begun.expires_at)
+        return types.CallToolResult.model_validate(begun)
+
+    async def _set_level(self, _: Context, __: object) -> types.EmptyResult:
+        return types.EmptyResult()
+
+
+def _admitted(context: Context) -> Admitted:
+    assert context.request is not None
+    admitted: Admitted = context.request.scope["admitted"]
+    return admitted
+
+
+def _replay(body: bytes, gone: asyncio.Future[None]) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive() -> Message:
+        if unread:
+            return unread.pop()
+        await asyncio.wait([gone])
+        return {"type": "http.disconnect"}
+
+    return receive

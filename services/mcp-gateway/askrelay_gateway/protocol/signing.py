@@ -1,0 +1,28 @@
+"""Values that the client carries for us, signed so that any replica can trust them."""
+
+import base64
+import hmac
+import json
+from typing import Any
+
+
+def seal(key: str, bound_to: str, fields: list[Any]) -> str:
+    """`bound_to` is not carried: `unseal` must be given the same one."""
+    payload = _base64(json.dumps(fields, separators=(",", ":")).encode())
+    return f"{payload}.{_signature(key, bound_to, payload)}"
+
+
+def unseal(key: str, bound_to: str, sealed: str) -> list[Any] | None:
+    payload, _, signature = sealed.partition(".")
+    if not hmac.compare_digest(signature.encode(), _signature(key, bound_to, payload).encode()):
+        return None
+    fields: list[Any] = json.loads(base64.urlsafe_b64decode(payload + "=="))
+    return fields
+
+
+def _signature(key: str, bound_to: str, payload: str) -> str:
+    return _base64(hmac.digest(key.encode(), f"{bound_to}\n{payload}".encode(), "sha256")[:18])
+
+
+def _base64(data: bytes) -> str:
+    return base64.urlsafe_b64encode(data).decode().rstrip("=")

@@ -1,0 +1,73 @@
+"""What each tool does. A call has two steps, so that a transport can open its stream between them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from askrelay_core.errors import AskrelayError, NotFound
+from askrelay_core.questions import validate
+from askrelay_core.questions.model import Question, Reason
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+from askrelay_gateway.holding.holds import Caller, Held, Holds
+from askrelay_gateway.holding.waiters import Unanswered
+from askrelay_gateway.tools import results
+from askrelay_gateway.tools.catalog import TOOLS
+from askrelay_gateway.tools.results import Result
+
+
+class Toolbox:
+    def __init__(self, store: Store, settings: Settings, holds: Holds) -> None:
+        self._store = store
+        self._default_timeout_ms = settings.default_timeout
+        self._holds = holds
+
+    async def begin(self, name: str, arguments: validate.Arguments, caller: Caller) -> Result | Held:
+        """The result of a tool in TOOLS, or what `finish` must wait for."""
+        try:
+            return await self._begin(name, arguments, caller)
+        except AskrelayError as error:
+            if TOOLS[name].output_schema is None:
+                return results.plain(error.message, is_error=True)
+            return results.failure(error.message)
+
+    async def resume(self, held: Held) -> Result | Held:
+        try:
+            sighting = await self._holds.rejoin(held.question_id, held.hold)
+        except NotFound as error:
+            return results.failure(error.message)
+        return held if sighting is None or sighting.held else results.of_question(sighting.question)
+
+    async def finish(
+        self, held: Held, gone: asyncio.Future[Any], beat: Callable[[], Awaitable[None]] | None = None
+    ) -> Result | None:
+        """None if there is nothing to send: the caller has gone, or is to resume on another replica."""
+        try:
+            outcome = await self._holds.wait(held, gone, beat)
+        except NotFound as error:
+            return results.failure(error.message)
+        if isinstance(outcome, Question):
+            return results.of_question(outcome)
+        return results.pending(held.question_id, held.expires_at) if outcome is Unanswered.HOLD_OVER else None
+
+    async def _begin(self, name: str, arguments: validate.Arguments, caller: Caller) -> Result | Held:
+        match name:
+            case "ask_user":
+                begun = await self._holds.ask(validate.read_ask(arguments, self._default_timeout_ms), caller)
+            case "AskUserQuestion":
+                begun = await self._holds.ask(validate.read_form_ask(arguments), caller)
+            case "ask_human":
+                begun = await self._holds.ask(validate.read_text_ask(arguments), caller)
+            case "wait_for_answer":
+                begun = await self._holds.join(validate.read_id(arguments.get("id")), caller)
+            case "cancel_question":
+                question_id = validate.read_id(arguments.get("id"))
+                ended = await self._store.asking.cancel(question_id, caller.agent.token, Reason.WITHDRAWN)
+                return results.of_question(ended) | {"isError": False}
+            case "notify_human":
+                message, to = validate.read_notice(arguments)
+                await self._store.notices.send(message, to, caller.agent, caller.idempotency_key)
+                return results.plain("Notification delivered.")
+            case _:
+                raise LookupError(name)
+        return begun if isinstance(begun, Held) else results.of_question(begun.question, replayed=begun.replayed)

@@ -1,0 +1,1 @@
+"""Everything that people's browsers call."""

@@ -1,0 +1,54 @@
+"""The realtime service."""
+
+import asyncio
+
+from fastapi import Request, Response
+from starlette.types import ASGIApp, Scope
+
+from askrelay_core.http.api import error_response, new_api
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+from askrelay_core.store.inbox import AlreadyEnded
+from askrelay_realtime.feed import run_feed
+from askrelay_realtime.inbox import inbox_routes
+from askrelay_realtime.sessions import Sessions
+from askrelay_realtime.sockets import Sockets
+from askrelay_realtime.static import app_files, with_browser_headers
+
+
+class Realtime:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        sessions = Sessions(store, settings)
+        self._sockets = Sockets(store, settings, sessions)
+
+        api = new_api()
+        api.exception_handler(AlreadyEnded)(_already_ended)
+        api.include_router(sessions.routes())
+        api.include_router(inbox_routes(store, sessions))
+        self._api = with_browser_headers(api)
+
+        files = new_api()
+        files.mount("/", app_files())
+        self._files = with_browser_headers(files)
+
+    def app_for(self, scope: Scope) -> ASGIApp | None:
+        if scope["path"] in ("/socket.io", "/socket.io/"):
+            return self._sockets
+        if scope["type"] != "http":
+            return None
+        if scope["path"].startswith("/api/"):
+            return self._api
+        return self._files if scope["method"] in ("GET", "HEAD") else None
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as jobs:
+            jobs.create_task(self._sockets.run())
+            jobs.create_task(run_feed(self._store, self._sockets))
+
+    def drain(self) -> None:
+        """Nothing to hand over: browsers reconnect to another replica, and load the list."""
+
+
+async def _already_ended(_: Request, error: AlreadyEnded) -> Response:
+    return error_response(error, question=error.question.view())

@@ -1,0 +1,37 @@
+"""From the store's stream to browsers. The replicas are one group, so each change is emitted once."""
+
+from contextlib import suppress
+
+from askrelay_core.errors import StoreAway
+from askrelay_core.questions.model import Notice, Question
+from askrelay_core.store import Store
+from askrelay_core.store.events import Event
+from askrelay_realtime.sockets import Sockets
+
+_GROUP = "realtime"
+
+
+async def run_feed(store: Store, sockets: Sockets) -> None:
+    async for events in store.events.consume(_GROUP):
+        # What is not acknowledged is claimed again, by this replica or another.
+        with suppress(StoreAway):
+            if events is None:
+                await sockets.resync_everyone()
+                continue
+            for event in events:
+                await _emit(event, sockets)
+            await store.events.acknowledge(_GROUP, events)
+
+
+async def _emit(event: Event, sockets: Sockets) -> None:
+    match event.kind, event.subject:
+        case "notice", Notice() as notice:
+            await sockets.emit("notice", notice.view(), event.people)
+        case "waiting", Question() as question:
+            await sockets.emit("waiting", question.waiting_view(), event.people)
+        case "question", Question() as question:
+            # The question may have moved on since this entry, and the later entry will bring that version.
+            if not question.pending and event.version < question.version:
+                question = question.before_ending()
+            if event.version == question.version:
+                await sockets.emit("question", question.view(), event.people)

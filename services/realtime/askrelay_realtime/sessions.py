@@ -1,0 +1,99 @@
+"""The session cookie, and the routes that sign a browser in and out."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from starlette.requests import HTTPConnection
+
+from askrelay_core.errors import SignedOut
+from askrelay_core.http.bodies import read_object
+from askrelay_core.http.origins import require_own_origin
+from askrelay_core.identity import Device
+from askrelay_core.questions import fields
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+from askrelay_core.store.devices import SESSION_SECONDS
+
+# The first match wins: Edge also says Chrome, Chrome also says Safari, and Android also says Linux.
+_BROWSERS = {
+    "Edg": "Edge",
+    "Firefox": "Firefox",
+    "FxiOS": "Firefox",
+    "CriOS": "Chrome",
+    "Chrome": "Chrome",
+    "Safari": "Safari",
+}
+_SYSTEMS = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
+
+
+class Sessions:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._store = store
+        self._public_url = settings.public_url
+
+    @property
+    def _cookie_name(self) -> str:
+        # Cookies ignore ports, so two installations on one host need different names.
+        return f"askrelay_{self._store.installation.id}"
+
+    def cookie_of(self, connection: HTTPConnection) -> str:
+        require_own_origin(connection.headers, self._public_url)
+        cookie = connection.cookies.get(self._cookie_name)
+        if not cookie:
+            raise SignedOut
+        return cookie
+
+    async def device(self, request: Request, response: Response) -> Device:
+        """The dependency of every route for people. Only the cookie counts, never an agent's token."""
+        cookie = self.cookie_of(request)
+        device = await self._store.devices.authenticate(cookie)
+        self._set_cookie(request, response, cookie, SESSION_SECONDS)
+        return device
+
+    def routes(self) -> APIRouter:
+        router = APIRouter()
+
+        @router.post("/api/session")
+        async def sign_in(request: Request, response: Response) -> dict[str, Any]:
+            require_own_origin(request.headers, self._public_url)
+            code = fields.text((await read_object(request)).get("code"), "code", 1000, '"ABCD-EFGH"')
+            name = _device_name(request.headers.get("user-agent", ""))
+            cookie = await self._store.devices.sign_in(code, name, request.cookies.get(self._cookie_name, ""))
+            self._set_cookie(request, response, cookie, SESSION_SECONDS)
+            return _view(await self._store.devices.authenticate(cookie))
+
+        @router.get("/api/session")
+        async def who(request: Request, response: Response) -> dict[str, Any]:
+            return _view(await self.device(request, response))
+
+        @router.delete("/api/session")
+        async def sign_out(request: Request) -> Response:
+            await self._store.devices.sign_out(await self._store.devices.authenticate(self.cookie_of(request)))
+            response = Response(status_code=204)
+            self._set_cookie(request, response, "", 0)
+            return response
+
+        return router
+
+    def _set_cookie(self, request: Request, response: Response, cookie: str, seconds: int) -> None:
+        headers = request.headers
+        secure = (
+            headers.get("origin", "").startswith("https:")
+            or headers.get("x-forwarded-proto") == "https"
+            or self._public_url == f"https://{headers.get('host')}"
+        )
+        response.set_cookie(self._cookie_name, cookie, seconds, httponly=True, samesite="lax", secure=secure)
+
+
+def _view(device: Device) -> dict[str, Any]:
+    person = device.person
+    return {
+        "person": {"name": person.name, "admin": person.admin},
+        "device": {"id": device.id, "name": device.name},
+    }
+
+
+def _device_name(user_agent: str) -> str:
+    browser = next((name for mark, name in _BROWSERS.items() if mark in user_agent), "Browser")
+    system = next((name for name in _SYSTEMS if name in user_agent), None)
+    return f"{browser} on {system}" if system else browser

@@ -1,0 +1,90 @@
+"""Browsers' sockets. Each joins its person's room, and stays only while its session is good."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+import socketio
+from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
+from starlette.types import Receive, Scope, Send
+
+from askrelay_core.errors import AskrelayError, ForeignOrigin, SignedOut, StoreAway
+from askrelay_core.http.api import error_response
+from askrelay_core.http.origins import require_own_origin
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+from askrelay_realtime.adapter import StoreAdapter
+from askrelay_realtime.sessions import Sessions
+
+
+class Sockets:
+    def __init__(self, store: Store, settings: Settings, sessions: Sessions) -> None:
+        self._store = store
+        self._public_url = settings.public_url
+        self._sessions = sessions
+        self._cookies: dict[str, str] = {}
+        self._server = socketio.AsyncServer(
+            async_mode="asgi",
+            client_manager=StoreAdapter(store.events),
+            transports=["websocket"],
+            # This turns the library's origin check off. Ours is in __call__.
+            cors_allowed_origins=[],
+            ping_interval=10,
+            ping_timeout=10,
+        )
+        self._server.on("connect", self._connect)
+        self._server.on("disconnect", self._disconnect)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            require_own_origin(Headers(scope=scope), self._public_url)
+        except ForeignOrigin as error:
+            return await error_response(error)(scope, receive, send)
+        await self._server.handle_request(scope, receive, send)
+
+    async def emit(self, event: str, data: dict[str, Any], people: list[str]) -> None:
+        """To these people's browsers, on every replica."""
+        # With no room, Socket.IO would send it to everyone.
+        if people:
+            await self._server.emit(event, data, to=[_room(person) for person in people])
+
+    async def resync_everyone(self) -> None:
+        await self._server.emit("resync")
+
+    async def run(self) -> None:
+        # Left alone, the adapter would subscribe at the first connection, and miss what comes just then.
+        self._server.manager_initialized = True
+        self._server.manager.initialize()
+        try:
+            async for person in self._store.events.access_changes():
+                room = None if person is None else _room(person)
+                sids = [sid for sid, _ in self._server.manager.get_participants("/", room)]
+                await asyncio.gather(*map(self._check_again, sids))
+        finally:
+            self._server.manager.thread.cancel()
+
+    async def _connect(self, sid: str, environ: dict[str, Any], _auth: object = None) -> None:
+        try:
+            cookie = self._cookies[sid] = self._sessions.cookie_of(HTTPConnection(environ["asgi.scope"]))
+            device = await self._store.devices.authenticate(cookie)
+        except AskrelayError as error:
+            self._cookies.pop(sid, None)
+            raise socketio.exceptions.ConnectionRefusedError(error.code) from None
+        await self._server.enter_room(sid, _room(device.person.key))
+
+    async def _disconnect(self, sid: str, _reason: object) -> None:
+        self._cookies.pop(sid, None)
+
+    async def _check_again(self, sid: str) -> None:
+        while cookie := self._cookies.get(sid):
+            with suppress(StoreAway):
+                try:
+                    await self._store.devices.authenticate(cookie)
+                except SignedOut:
+                    await self._server.disconnect(sid, ignore_queue=True)
+                return
+
+
+def _room(person: str) -> str:
+    return f"person:{person}"

@@ -1,0 +1,50 @@
+"""The built app, and the headers that every response to a browser carries."""
+
+from pathlib import Path
+
+from starlette.datastructures import MutableHeaders
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from askrelay_core.errors import SetupError
+
+_APP = Path(__file__).with_name("web")
+
+_SECURITY_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+def app_files() -> ASGIApp:
+    """A path that is no file answers 404, never the page: hosts probe /.well-known/ for OAuth."""
+    if not (_APP / "index.html").is_file():
+        raise SetupError("The web app has not been built. Install askrelay again, or run `make run` in its clone.")
+    return GZipMiddleware(StaticFiles(directory=_APP, html=True))
+
+
+def with_browser_headers(app: ASGIApp) -> ASGIApp:
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_SECURITY_HEADERS)
+                headers["Cache-Control"] = _caching(scope["path"], message["status"])
+            await send(message)
+
+        await app(scope, receive, send_with_headers)
+
+    return serve
+
+
+def _caching(path: str, status: int) -> str:
+    if path.startswith("/api/") or status >= 400:
+        return "no-store"
+    # An asset's name holds its content's hash.
+    return "public, max-age=31536000, immutable" if path.startswith("/assets/") else "no-cache"

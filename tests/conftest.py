@@ -1,0 +1,62 @@
+import pytest
+
+from harness.agents import WireAgent
+from harness.people import http_session, sign_in
+from harness.processes import Askrelay, RedisServer
+from harness.stores import Inside
+
+
+@pytest.fixture(scope="session")
+async def standing_server(tmp_path_factory):
+    async with Askrelay(tmp_path_factory.mktemp("standing"), "serve", "--no-open") as server:
+        yield server
+
+
+@pytest.fixture
+async def inside(standing_server):
+    """The shared server's store. Each test leaves it with no question, and fails if it leaks a key."""
+    inside = Inside(standing_server.store_url)
+    yield inside
+    await inside.clear()
+
+
+@pytest.fixture
+def server(standing_server, inside):
+    """`askrelay serve`, shared between tests, with an empty inbox."""
+    return standing_server
+
+
+@pytest.fixture
+async def own_server(tmp_path):
+    """An `askrelay serve` for this test to kill and start again."""
+    async with Askrelay(tmp_path, "serve", "--no-open") as server:
+        yield server
+
+
+@pytest.fixture
+async def own_redis(tmp_path):
+    redis = RedisServer(tmp_path / "redis")
+    yield await redis.start()
+    redis.kill()
+
+
+@pytest.fixture
+async def http():
+    async with http_session() as session:
+        yield session
+
+
+@pytest.fixture
+async def person(server, http):
+    return await sign_in(server, http)
+
+
+@pytest.fixture
+def connect(server, http):
+    """Connects a bare agent to the shared server: `await connect("?hold=1", revision=..., name=..., token=...)`."""
+    return lambda *query, **options: WireAgent(server, http, *query, **options).connect()
+
+
+@pytest.fixture
+async def agent(connect):
+    return await connect()

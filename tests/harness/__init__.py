@@ -1,0 +1,1 @@
+"""Real processes, real clients and a real browser, for the tests and the benchmark."""

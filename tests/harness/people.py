@@ -1,0 +1,116 @@
+"""A signed-in person, speaking HTTP and Socket.IO as the app does."""
+
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+import aiohttp
+import socketio
+
+from harness.stores import open_store
+from harness.waiting import eventually
+
+
+class Reply(NamedTuple):
+    status: int
+    body: dict | None
+    headers: dict
+
+
+class Person:
+    def __init__(self, url, http, cookie=""):
+        self.url, self.http, self.cookie = url, http, cookie
+
+    def at(self, server):
+        """The same session, on another replica."""
+        return Person(server.url, self.http, self.cookie)
+
+    async def request(self, method, path, json=None, headers=None, **options):
+        headers = {"Cookie": self.cookie} | (headers or {})
+        async with self.http.request(method, self.url + path, json=json, headers=headers, **options) as response:
+            is_json = response.content_type == "application/json"
+            return Reply(response.status, await response.json() if is_json else None, response.headers)
+
+    async def get(self, path):
+        reply = await self.request("GET", path)
+        assert reply.status == 200, reply
+        return reply.body
+
+    async def questions(self, status="pending"):
+        found, cursor = [], ""
+        while cursor is not None:
+            page = await self.get(f"/api/questions?status={status}&limit=200&cursor={cursor}")
+            found, cursor = found + page["questions"], page["next"]
+        return found
+
+    async def question(self, question_id):
+        return await self.get(f"/api/questions/{question_id}")
+
+    async def card(self, text=None):
+        """Waits for a pending question, with these words if any are given."""
+
+        async def find():
+            return next((q for q in await self.questions() if text in (None, q["question"])), None)
+
+        return await eventually(find)
+
+    async def until(self, question_id, **fields):
+        """Waits for a question to have these values, and returns it."""
+
+        async def matching():
+            question = await self.question(question_id)
+            return question if fields.items() <= question.items() else None
+
+        return await eventually(matching, timeout=25)
+
+    async def answer(self, question_id, answer, **more):
+        return await self.request("POST", f"/api/questions/{question_id}/answer", {"answer": answer, **more})
+
+    async def decline(self, question_id, **more):
+        return await self.request("POST", f"/api/questions/{question_id}/decline", more)
+
+    @asynccontextmanager
+    async def socket(self, **headers):
+        feed = Feed()
+        try:
+            await feed.client.connect(
+                self.url, headers={"Cookie": self.cookie, **headers}, transports=["websocket"], wait_timeout=10
+            )
+            yield feed
+        finally:
+            await feed.client.disconnect()
+
+
+class Feed:
+    def __init__(self):
+        self.events = []
+        self.client = socketio.AsyncClient(reconnection=False, handle_sigint=False)
+        self.client.on("*", lambda name, data=None: self.events.append((name, data)))
+
+    def named(self, name):
+        return [data for event, data in self.events if event == name]
+
+    async def next(self, name, **fields):
+        """Waits for an event with these values."""
+        found = await eventually(lambda: [data for data in self.named(name) if fields.items() <= (data or {}).items()])
+        return found[0]
+
+
+def http_session():
+    return aiohttp.ClientSession(
+        cookie_jar=aiohttp.DummyCookieJar(),
+        connector=aiohttp.TCPConnector(limit=0),
+        timeout=aiohttp.ClientTimeout(total=None),
+    )
+
+
+async def sign_in_link(server, name="owner"):
+    """What `askrelay pair` gives, without the cost of a process."""
+    async with open_store(server.store_url) as store:
+        return (await store.devices.pair(name)).link(server.url)
+
+
+async def sign_in(server, http, name="owner"):
+    code = (await sign_in_link(server, name)).partition("#code=")[2]
+    reply = await Person(server.url, http).request("POST", "/api/session", {"code": code})
+    assert reply.status == 200, reply
+    return Person(server.url, http, reply.headers["Set-Cookie"].partition(";")[0])

@@ -1,0 +1,174 @@
+"""askrelay and Redis as the processes that users run."""
+
+import asyncio
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import aiohttp
+import psutil
+import redis
+
+from askrelay.local.private_store import PrivateStore
+from askrelay.local.store_program import choose_program
+from harness.waiting import eventually
+
+ASKRELAY = str(Path(sys.executable).with_name("askrelay"))
+
+# Below the range that the kernel hands to clients, and apart for each pytest worker.
+_FIRST_PORT = 10_000 + os.getpid() % 100 * 200
+_ports = (_FIRST_PORT + n % 200 for n in range(10**9))
+
+
+def free_port():
+    for port in _ports:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)):
+                return port
+    raise RuntimeError("no free port")
+
+
+def environment(**variables):
+    """This process's environment, without the user's own askrelay settings or display."""
+    own = ("ASKRELAY_", "VAPID_", "PORT", "DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+    return inherited | {name: str(value) for name, value in variables.items()}
+
+
+@contextmanager
+def frozen(*pids):
+    for pid in pids:
+        os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for pid in pids:
+            os.kill(pid, signal.SIGCONT)
+
+
+class Process:
+    def __init__(self, command, log, env=None):
+        self.command, self.log, self.env = [str(word) for word in command], log, env
+        self.process = None
+
+    @property
+    def pid(self):
+        return self.process.pid
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def spawn(self):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                self.command, env=self.env, cwd=self.log.parent, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    async def start(self):
+        async def is_up():
+            assert self.process.poll() is None, self.output
+            return await self.is_ready()
+
+        self.spawn()
+        await eventually(is_up, timeout=90)
+        return self
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    async def terminate(self):
+        self.process.terminate()
+        return await asyncio.to_thread(self.process.wait, 30)
+
+
+class RedisServer(Process):
+    """An operator's own server, on TCP, as durable as the private one."""
+
+    def __init__(self, folder, *options):
+        folder.mkdir(parents=True, exist_ok=True)
+        port = free_port()
+        durable = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
+        command = [choose_program(folder), "--bind", "127.0.0.1", "--port", port, *durable, *options]
+        super().__init__(command, folder / "redis.log")
+        self.url = f"redis://127.0.0.1:{port}"
+        self.client = redis.Redis.from_url(self.url, decode_responses=True, retry=None)
+
+    async def is_ready(self):
+        try:
+            return self.client.ping()
+        except redis.AuthenticationError:
+            return True
+        except redis.ConnectionError:
+            return False
+
+
+class Askrelay(Process):
+    """`serve`, or a single service. `settings` are variables without their prefix, in lower case."""
+
+    def __init__(self, folder, service="serve", *flags, program=ASKRELAY, env=None, **settings):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.port, self.data_dir, self.program = free_port(), folder / "data", program
+        self.url = f"http://localhost:{self.port}"
+        variables = {f"ASKRELAY_{name.upper()}": value for name, value in settings.items()}
+        super().__init__(
+            [program, service, "--port", self.port, *flags],
+            folder / f"{service}-{self.port}.log",
+            environment(ASKRELAY_DATA_DIR=self.data_dir, **variables, **(env or {})),
+        )
+
+    async def __aenter__(self):
+        try:
+            return await self.start()
+        except BaseException:
+            await self.close()
+            raise
+
+    async def __aexit__(self, *_):
+        await self.close()
+        assert "Traceback" not in self.output, self.output
+
+    async def close(self):
+        self.kill()
+        if (self.data_dir / "store").exists():
+            with PrivateStore(self.data_dir).in_use():
+                pass
+
+    async def is_ready(self):
+        try:
+            async with aiohttp.request("GET", f"{self.url}/ready") as response:
+                return response.status == 200
+        except aiohttp.ClientError:
+            return False
+
+    async def cli(self, *arguments, check=True, **variables):
+        command = [self.program, *map(str, arguments)]
+        result = await asyncio.to_thread(
+            subprocess.run, command, env=self.env | variables, capture_output=True, text=True, timeout=90
+        )
+        assert "Traceback" not in result.stderr, result.stderr
+        assert not (check and result.returncode), result.stderr
+        return result
+
+    async def pair(self, *person):
+        """What `askrelay pair --json` prints: {code, url}."""
+        return json.loads((await self.cli("pair", "--json", *person)).stdout)
+
+    @property
+    def store_url(self):
+        return self.env.get("ASKRELAY_REDIS_URL") or PrivateStore(self.data_dir).url
+
+    @property
+    def store_pid(self):
+        return int((self.data_dir / "store/server.lock").read_text())
+
+    @property
+    def memory(self):
+        return psutil.Process(self.pid).memory_info().rss

@@ -1,0 +1,55 @@
+"""Looking inside the store: to set a scene, to move time on, and to find leaks."""
+
+import re
+from pathlib import Path
+
+import redis
+
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+
+# What may stay for ever: the installation, people, tokens and the trimmed stream.
+_PERMANENT = re.compile(r"(meta|names|events|retired|tokens|token:\w+(:secrets)?|secret:\w+|(groups|members):.+)")
+_TIMES = ("createdAt", "expiresAt", "settledAt", "collectedAt", "idleSince")
+
+
+def open_store(url, **settings):
+    return Store(url, Settings(data_dir=Path(), **settings))
+
+
+class Inside:
+    def __init__(self, url, prefix="askrelay"):
+        self.url, self.prefix = url, prefix
+        self.redis = redis.Redis.from_url(url, decode_responses=True)
+
+    def store(self, **settings):
+        return open_store(self.url, redis_prefix=self.prefix, **settings)
+
+    def key(self, *parts):
+        return ":".join([self.prefix, *parts])
+
+    def age(self, question_id, seconds):
+        """Makes all that has happened to a question this much older."""
+        key, ms = self.key("question", question_id), round(seconds * 1000)
+        with self.redis.pipeline() as changes:
+            for field, value in zip(_TIMES, self.redis.hmget(key, _TIMES), strict=True):
+                if value:
+                    changes.hincrby(key, field, -ms)
+            for index in ("deadlines", "ended", "leases"):
+                changes.zadd(self.key(index), {question_id: -ms}, xx=True, incr=True)
+            changes.execute()
+
+    async def clear(self):
+        """Lets every question and notice run out, then fails if anything is left that never will."""
+        for question_id in self.redis.zrange(self.key("deadlines"), 0, -1):
+            self.age(question_id, 8 * 86_400)
+        self.redis.delete(self.key("guesses"))
+        async with self.store(retention_days=1e-12) as store:
+            while await store.sweep() == 0 or self.redis.exists(self.key("ended"), self.key("notices")):
+                pass
+        leaked = [
+            key
+            for key in self.redis.scan_iter(self.key("*"), count=1000)
+            if not _PERMANENT.fullmatch(key.removeprefix(self.key(""))) and self.redis.ttl(key) == -1
+        ]
+        assert leaked == []
