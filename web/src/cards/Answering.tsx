@@ -68,7 +68,8 @@ export function Answering({ question, locked, sending }: Props) {
             class="button big no"
             aria-disabled={locked}
             aria-keyshortcuts="Control+Enter Meta+Enter"
-            onClick={() => submit()}
+            // The second half of a double click on Decline can land here.
+            onClick={(event) => event.detail < 2 && submit()}
           >
             {t.declineConfirm}
           </button>

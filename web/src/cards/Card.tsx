@@ -11,9 +11,7 @@ import { useGuard } from "./guard";
 import { Outcome } from "./Outcome";
 import { usePlace } from "./place";
 import { Unsent } from "./Unsent";
-
-/** A question up to this long is set as a headline. */
-const HEADLINE_LENGTH = 160;
+import { Wording } from "./Wording";
 
 interface Props {
   question: Question;
@@ -49,11 +47,7 @@ export function Card({ question, failing }: Props) {
       <CardHead question={question} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard needs the focus here to scroll it */}
       <section class="card-body" aria-label={t.question} tabIndex={0} data-form={showsForm}>
-        {!showsForm && (
-          <div class="question" data-headline={question.question.length <= HEADLINE_LENGTH}>
-            <Markdown source={question.question} />
-          </div>
-        )}
+        {!showsForm && <Wording question={question} />}
         {(context || truncated) && (
           <section class="context" aria-label={t.context} tabIndex={showsForm ? 0 : undefined}>
             <h3 class="eyebrow">{t.context}</h3>

@@ -48,13 +48,13 @@ export function Outcome({ question }: { question: Question }) {
         </div>
         {status === "expired" && <p class="explain">{t.expiredBody}</p>}
         {reason && <p class="explain">{t.reasons[reason] ?? reason}</p>}
-        <AnswerView question={question} answer={question.answer} note={question.note} />
         {answeredBy && (
           <p class="receipt" data-collected={Boolean(collectedAt)}>
             <Icon of={collectedAt ? CheckCheck : Check} />
             {collectedAt ? t.collected : t.notCollected}
           </p>
         )}
+        <AnswerView question={question} answer={question.answer} note={question.note} />
         <KeptText id={id} />
       </div>
       {next && (

@@ -3,8 +3,8 @@ import { t } from "../i18n";
 import { Icon } from "../ui/Icon";
 import type { ControlProps } from "./control";
 
-/** Options up to this long fit two to a row at 320 px. */
-const SHORT_OPTION = 12;
+/** Up to this many options get a row each, however short they are. */
+const FEW_OPTIONS = 3;
 
 export function YesNoControl({ locked, submit }: ControlProps) {
   return (
@@ -51,7 +51,7 @@ export function ConfirmControl({ locked, submit }: ControlProps) {
 export function ChoiceControl({ question, locked, submit }: ControlProps) {
   const options = question.options ?? [];
   return (
-    <div class="choices" data-short={options.every((option) => option.length <= SHORT_OPTION)}>
+    <div class="choices" data-few={options.length <= FEW_OPTIONS}>
       {options.map((option, index) => (
         <button
           key={option}

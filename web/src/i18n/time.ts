@@ -7,11 +7,12 @@ const DAY = 86_400;
 const relative = new Intl.RelativeTimeFormat(locale, { style: "short" });
 const absolute = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
 
-/** `4:05`, `3h 20m` or `6d 4h`: seconds show only once they matter. */
+/** `4:05`, `3h 20m`, `23h` or `6d 4h`: a small unit shows only once it matters. */
 export function formatLeft(ms: number): string {
   const seconds = Math.max(0, Math.ceil(ms / 1000));
   const count = (unit: number, within = Infinity) => Math.floor((seconds % within) / unit);
   if (seconds >= 2 * DAY) return `${count(DAY)}d ${count(HOUR, DAY)}h`;
+  if (seconds >= 10 * HOUR) return `${count(HOUR)}h`;
   if (seconds >= HOUR) return `${count(HOUR)}h ${count(MINUTE, HOUR)}m`;
   return `${count(MINUTE)}:${String(seconds % MINUTE).padStart(2, "0")}`;
 }

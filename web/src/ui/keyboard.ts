@@ -4,6 +4,10 @@ import { route, show } from "../state/route";
 
 const TEXT_FIELDS = "textarea, select, input[type=text]";
 
+/** A gap this long between two keys means that the person has stopped typing. */
+const TYPING_PAUSE_MS = 1500;
+
+let typing: { field: HTMLElement; at: number } | undefined;
 let lastPointer = "";
 let steppedTo: string | undefined;
 
@@ -38,7 +42,24 @@ function activate(keys: string, event: KeyboardEvent): void {
   else control.click();
 }
 
+/** A question may end in mid-sentence and take its field away. The rest is not shortcuts. */
+function isRestOfSentence({ target, timeStamp }: KeyboardEvent): boolean {
+  const field = target as HTMLElement;
+  if (field.matches(TEXT_FIELDS)) {
+    typing = { field, at: timeStamp };
+    return false;
+  }
+  if (!typing || typing.field.isConnected || timeStamp - typing.at > TYPING_PAUSE_MS) return false;
+  typing.at = timeStamp;
+  return true;
+}
+
 function onKeyDown(event: KeyboardEvent): void {
+  if (isRestOfSentence(event)) return;
+  // Enter that sent an answer, or Escape, ends the sentence.
+  if (event.defaultPrevented || event.key === "Escape" || event.ctrlKey || event.metaKey) {
+    typing = undefined;
+  }
   if (event.defaultPrevented || isComposing(event) || document.querySelector("dialog[open]"))
     return;
   const target = event.target as HTMLElement;

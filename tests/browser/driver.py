@@ -1,0 +1,101 @@
+"""The two ends of a question: an agent on the official MCP client, and a person's page."""
+
+import asyncio
+import time
+from typing import Any
+from urllib.parse import urlencode
+
+from playwright.async_api import Locator, Page, expect
+
+from harness.agents import official_client
+from harness.processes import Askrelay
+
+PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True, "is_mobile": True}
+
+
+class Agent:
+    """Opens a connection for each call, so that it carries on across a server's restart."""
+
+    def __init__(self, server: Askrelay) -> None:
+        self.server = server
+        self._held: list[asyncio.Task[Any]] = []
+
+    def _client(self, name: str) -> Any:
+        return official_client(self.server, f"?{urlencode({'agent': name})}")
+
+    async def _call(self, tool: str, arguments: dict[str, Any], name: str = "builder") -> Any:
+        async with self._client(name) as client:
+            return (await client.call_tool(tool, arguments)).structured_content
+
+    def hold(self, tool: str, arguments: dict[str, Any], name: str = "builder") -> asyncio.Task[Any]:
+        """Starts a call that waits for the person. Await it for the result."""
+        self._held.append(asyncio.create_task(self._call(tool, arguments, name)))
+        return self._held[-1]
+
+    async def ask(self, question: str, name: str = "builder", **arguments: Any) -> str:
+        """Asks without waiting, and returns the question's id."""
+        return (await self._call("ask_user", {"question": question, "wait": False, **arguments}, name))["id"]
+
+    async def ask_many(self, questions: list[str]) -> list[str]:
+        async with self._client("builder") as client:
+            results = [await client.call_tool("ask_user", {"question": q, "wait": False}) for q in questions]
+        return [result.structured_content["id"] for result in results]
+
+    async def collect(self, question_id: str) -> Any:
+        return await self._call("wait_for_answer", {"id": question_id})
+
+    async def cancel(self, *question_ids: str) -> None:
+        async with self._client("builder") as client:
+            for question_id in question_ids:
+                await client.call_tool("cancel_question", {"id": question_id})
+
+    async def notify(self, message: str) -> None:
+        await self._call("notify_human", {"message": message})
+
+    async def hang_up(self) -> None:
+        for call in self._held:
+            call.cancel()
+        await asyncio.gather(*self._held, return_exceptions=True)
+
+
+def card(page: Page) -> Locator:
+    return page.locator("[data-question-id]")
+
+
+def rows(page: Page) -> Locator:
+    return page.locator("[data-row-id]")
+
+
+def connection(page: Page) -> Locator:
+    return page.locator("[data-connection]")
+
+
+def button(page: Page, name: str) -> Locator:
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def tab(page: Page, name: str) -> Locator:
+    return page.get_by_role("navigation").get_by_role("link", name=name)
+
+
+def answer_box(page: Page) -> Locator:
+    return page.get_by_role("textbox", name="Your answer")
+
+
+async def press_when_ready(page: Page, key: str, control: Locator) -> None:
+    """Unlike a click, a key does not wait for a fresh card's controls to be enabled."""
+    await expect(control).to_be_enabled()
+    await page.keyboard.press(key)
+
+
+def replies_sent(page: Page) -> list[Any]:
+    """A list that fills with the body of each answer that the page tries to send."""
+    sent: list[Any] = []
+    page.on("request", lambda request: request.url.endswith("/answer") and sent.append(request.post_data_json))
+    return sent
+
+
+async def stop_time(page: Page) -> None:
+    """Holds the page's timers until `page.clock.resume()`, so a brief moment lasts on any machine."""
+    await page.clock.install()
+    await page.clock.pause_at(time.time() + 2)

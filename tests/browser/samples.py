@@ -1,0 +1,47 @@
+"""A question of each type, as the tool and arguments that an agent would use."""
+
+from typing import Any
+
+DIFF = """The migration touches **2 tables** and passed on staging.
+
+```diff
+@@ -12,4 +12,5 @@ class Invoice
+     id = Column(UUID)
+-    total = Column(Float)
++    total = Column(Numeric(12, 2))
++    currency = Column(String(3))
+```
+"""
+
+FORM = [
+    {
+        "question": "How should people sign in?",
+        "header": "Auth",
+        "multiSelect": False,
+        "options": [
+            {"label": "OAuth", "description": "Through their company's provider", "preview": "GET /authorize"},
+            {"label": "Passkeys", "description": "No passwords to store"},
+        ],
+    },
+    {
+        "question": "Which SDKs ship first?",
+        "header": "Languages",
+        "multiSelect": True,
+        "options": [
+            {"label": "Go", "description": "For the operators"},
+            {"label": "Rust", "description": "For the edge workers"},
+        ],
+    },
+]
+
+SAMPLES: dict[str, tuple[str, dict[str, Any]]] = {
+    "text": ("ask_user", {"question": "What should the release be called?"}),
+    "yesno": ("ask_user", {"question": "Run the migration on production?", "type": "yesno", "context": DIFF}),
+    "multiple_choice": (
+        "ask_user",
+        {"question": "Which database should hold the events?", "options": ["Postgres", "SQLite", "ClickHouse"]},
+    ),
+    "scale": ("ask_user", {"question": "How close is the draft to what you wanted?", "type": "scale"}),
+    "confirm": ("ask_user", {"question": "Plug in the test device, then confirm.", "type": "confirm"}),
+    "form": ("AskUserQuestion", {"questions": FORM}),
+}

@@ -1,0 +1,141 @@
+"""The list of questions, history and notices."""
+
+import re
+import time
+
+from playwright.async_api import expect
+
+from browser.driver import answer_box, button, card, rows, tab
+
+
+async def test_an_empty_inbox_shows_how_to_connect_an_agent(page, server):
+    await expect(page.get_by_text("askrelay connect claude-code")).to_be_visible()
+    await expect(page.get_by_text(f"{server.url}/mcp")).to_be_visible()
+    await button(page, "Codex").click()
+    await expect(page.get_by_text("askrelay connect codex")).to_be_visible()
+    await expect(page).to_have_title("askrelay")
+
+
+async def test_two_agents_with_the_same_words_each_get_their_own_answer(page, agent):
+    arguments = {"question": "Deploy now?", "type": "yesno"}
+    api = agent.hold("ask_user", arguments, name="api")
+    await expect(rows(page)).to_have_count(1)
+    site = agent.hold("ask_user", arguments, name="site")
+    await expect(page).to_have_title("(2) askrelay")
+
+    await expect(card(page)).to_have_accessible_name("Question from api")
+    await button(page, "Yes").click()
+    await expect(card(page)).to_have_accessible_name("Question from site")
+    await button(page, "No").click()
+
+    assert ((await api)["answer"], (await site)["answer"]) == (True, False)
+
+
+async def test_the_filter_shows_one_agent_and_j_and_k_walk_the_list(page, agent):
+    first = await agent.ask("First?", name="api")
+    await agent.ask("Second?", name="site")
+    third = await agent.ask("Third?", name="api")
+    await page.get_by_role("combobox", name="Filter by agent").select_option("api")
+    await expect(rows(page)).to_contain_text(["First?", "Third?"])
+    await expect(rows(page)).to_have_count(2)
+
+    await answer_box(page).press("Escape")
+    await page.keyboard.press("j")
+    await expect(card(page)).to_have_attribute("data-question-id", third)
+    await page.keyboard.press("k")
+    await expect(card(page)).to_have_attribute("data-question-id", first)
+
+
+async def test_a_card_that_nobody_waits_on_says_so_and_sorts_last(page, agent, inside):
+    left = await agent.ask("Left behind?")
+    attended = await agent.ask("Attended?")
+    agent.hold("wait_for_answer", {"id": attended})
+    await rows(page).nth(1).click()
+    await expect(card(page)).to_contain_text("The agent is waiting")
+    await expect(rows(page)).to_contain_text(["Left behind?", "Attended?"])
+    await expect(page.get_by_text("No agent is waiting")).to_have_count(0)
+
+    # Just short of the minute, so that the page has to notice it pass with no event to say so.
+    inside.age(left, 57)
+    await page.reload()
+
+    await expect(rows(page)).to_contain_text(["Attended?", "Left behind?"])
+    await rows(page).nth(1).click()
+    await expect(card(page)).to_contain_text("No agent is waiting. Your answer will be kept for it.")
+
+
+async def test_an_answered_card_says_whether_the_agent_has_it(page, agent):
+    asked = await agent.ask("Ship it?", type="yesno")
+    await button(page, "Yes").click()
+    await expect(card(page)).to_contain_text("The agent has not collected it yet")
+
+    await agent.collect(asked)
+    await expect(card(page)).to_contain_text("The agent has it")
+
+
+async def test_an_expired_card_says_so_and_keeps_what_was_typed(page, agent):
+    await agent.ask("Quick, a name?", timeoutMs=2000)
+    await answer_box(page).fill("Too slow")
+
+    await expect(card(page)).to_have_attribute("data-status", "expired")
+    await expect(card(page)).to_contain_text("Nobody answered in time.")
+    await expect(card(page)).to_contain_text("Too slow")
+
+
+async def test_the_countdown_is_right_on_a_device_whose_clock_is_wrong(page, agent):
+    await page.clock.set_system_time(time.time() + 600)
+    await page.reload()
+    await agent.ask("In time?", timeoutMs=270_000)
+
+    await expect(card(page).get_by_role("timer")).to_have_text(re.compile(r"^4:[23]\d$"))
+
+
+async def test_history_pages_back_and_opens_an_ended_question(page, agent):
+    await agent.cancel(*await agent.ask_many([f"Old question {number}." for number in range(35)]))
+    await tab(page, "History").click()
+    await page.reload()
+    await expect(rows(page)).to_have_count(30)
+    await expect(rows(page).first).to_contain_text("Old question 34.")
+
+    await button(page, "Show more").click()
+    await rows(page).filter(has_text="Old question 0.").click()
+
+    await expect(card(page)).to_have_attribute("data-status", "cancelled")
+    await expect(card(page)).to_contain_text("The agent withdrew the question.")
+
+
+async def test_a_notice_is_unread_until_it_has_been_seen(page, agent):
+    await agent.notify("Earlier news.")
+    await tab(page, "Notices").click()
+    await expect(page.get_by_role("article").first).to_contain_text("Earlier news.")
+    await expect(tab(page, "Notices")).to_have_text("Notices")
+    await tab(page, "Inbox").click()
+
+    await agent.notify("The deploy is **done**.")
+    await expect(tab(page, "Notices")).to_have_text("Notices 1")
+    await tab(page, "Notices").click()
+    newest = page.get_by_role("article").first
+    await expect(newest.locator("strong")).to_have_text("done")
+    await expect(page.get_by_text("New", exact=True)).to_have_count(1)
+    await expect(tab(page, "Notices")).to_have_text("Notices")
+
+    await page.reload()
+    await expect(newest).to_contain_text("The deploy is done.")
+    await expect(page.get_by_text("New", exact=True)).to_have_count(0)
+
+
+async def test_a_thousand_questions_are_counted_but_drawn_only_as_they_are_reached(page, agent):
+    asked = await agent.ask_many([f"Question {number}?" for number in range(1000)])
+    await expect(page).to_have_title("(1000) askrelay")
+
+    await page.reload()
+    await expect(page).to_have_title("(1000) askrelay")
+    drawn = await rows(page).count()
+    assert drawn < 100
+    await rows(page).last.scroll_into_view_if_needed()
+    await expect(rows(page).nth(drawn)).to_be_attached()
+
+    await answer_box(page).fill("First of many")
+    await button(page, "Send").click()
+    await expect(page).to_have_title("(999) askrelay")
+    assert (await agent.collect(asked[0]))["answer"] == "First of many"
