@@ -8,6 +8,8 @@ from harness.people import sign_in_link
 from harness.processes import free_port
 
 PATIENCE_MS = 15_000
+# With no animation, axe never measures a colour in mid-fade, and an idle page uses no processor.
+DEVICE = {"locale": "en-US", "color_scheme": "dark", "reduced_motion": "reduce"}
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +25,7 @@ async def open_page(chromium, server):
     contexts, faults = [], []
 
     async def open_page(at=server, signed_in=True, **options):
-        context = await chromium.new_context(**{"locale": "en-US", "color_scheme": "dark", **options})
+        context = await chromium.new_context(**DEVICE | options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         page = await context.new_page()

@@ -13,6 +13,13 @@ AXE = Path(__file__).parents[2] / "web/node_modules/axe-core/axe.min.js"
 RUN_AXE = """async options => (await axe.run({...options, resultTypes: ["violations"]})).violations.flatMap(
     ({id, nodes}) => nodes.map(node => `${id}: ${node.html} ${node.failureSummary}`))"""
 
+# axe passes over text that has a gradient anywhere behind it, which is most of a card.
+DROP_GRADIENTS = """() => {
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("* { background-image: none !important }");
+    document.adoptedStyleSheets = [sheet];
+}"""
+
 
 async def assert_accessible(page: Page) -> None:
     await page.emulate_media(color_scheme="dark")
@@ -24,8 +31,9 @@ async def assert_accessible(page: Page) -> None:
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
 async def test_no_screen_has_a_violation_in_either_theme(server, open_page, agent, device):
-    page = await open_page(signed_in=False, reduced_motion="reduce", **device)
+    page = await open_page(signed_in=False, **device)
     await page.evaluate(AXE.read_text())
+    await page.evaluate(DROP_GRADIENTS)
     await expect(button(page, "Sign in")).to_be_visible()
     await assert_accessible(page)
 

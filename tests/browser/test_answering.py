@@ -83,6 +83,7 @@ async def test_a_typed_other_stays_in_view_when_a_radio_is_touched(page, agent):
     await item.get_by_role("radio", name="Passkeys").check()
     await expect(item.get_by_role("textbox")).to_have_value(typed)
     await expect(item.get_by_role("alert")).to_have_text("This text is sent only if you choose Other.")
+    await expect(page.get_by_text("Your text under Other will not be sent")).to_be_in_viewport()
 
     await item.get_by_role("radio", name="Other").check()
     await button(page, "Send").click()

@@ -97,6 +97,7 @@ export const en = {
   other: "Other",
   otherText: "Your own answer",
   otherUnused: "This text is sent only if you choose Other.",
+  otherLeftOut: "Your text under Other will not be sent",
   progress: (done: number, all: number) => `${done} of ${all} answered`,
   skipped: "Left empty",
   note: "Note",

@@ -105,6 +105,7 @@ export const pt: Messages = {
   other: "Outro",
   otherText: "Sua própria resposta",
   otherUnused: "Este texto só é enviado se você escolher Outro.",
+  otherLeftOut: "O texto em Outro não será enviado",
   progress: (done, all) => `${done} de ${all} respondidas`,
   skipped: "Em branco",
   note: "Nota",
