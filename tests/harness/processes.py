@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import aiohttp
-import psutil
 import redis
 
 from askrelay.local.private_store import PrivateStore
@@ -36,6 +35,8 @@ def free_port():
 def environment(**variables):
     """This process's environment, without the user's own askrelay settings or display."""
     own = ("ASKRELAY_", "VAPID_", "PORT", "DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    # Without its bytecode, each of the many processes that the tests start takes seconds longer.
+    own += ("PYTHONDONTWRITEBYTECODE",)
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(own)}
     return inherited | {name: str(value) for name, value in variables.items()}
 
@@ -168,7 +169,3 @@ class Askrelay(Process):
     @property
     def store_pid(self):
         return int((self.data_dir / "store/server.lock").read_text())
-
-    @property
-    def memory(self):
-        return psutil.Process(self.pid).memory_info().rss

@@ -32,17 +32,22 @@ def listen(host: str | None, port: int) -> list[socket.socket]:
 
 
 def run(main: Coroutine[Any, Any, None]) -> None:
+    allow_many_open_files()
     if sys.platform == "win32":
         asyncio.run(main)
     else:
-        import resource
-
         import uvloop
 
-        # Each held call is an open file, and macOS starts a process with 256.
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError):
-            resource.setrlimit(
-                resource.RLIMIT_NOFILE, (max(soft, 10_240) if hard == resource.RLIM_INFINITY else hard, hard)
-            )
         uvloop.run(main)
+
+
+def allow_many_open_files() -> None:
+    """Each held call is an open file, and macOS starts a process with 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        # macOS reports no hard limit, but refuses more than this.
+        wanted = max(soft, 10_240) if hard == resource.RLIM_INFINITY else hard
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

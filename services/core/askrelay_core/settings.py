@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import platformdirs
+from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -127,6 +128,7 @@ def load_settings(data_dir: Path | None = None, **flags: Any) -> Settings:
     given = {("PORT" if name == "port" else name): value for name, value in flags.items() if value is not None}
     file = folder / FILE_NAME
     try:
+        _require_readable_lines(file)
         return Settings(_env_file=file, data_dir=folder, **given)
     except ValidationError as error:
         faults = [
@@ -136,3 +138,14 @@ def load_settings(data_dir: Path | None = None, **flags: Any) -> Settings:
         raise SetupError(f"{'; '.join(faults)}. Settings come from flags, the environment and {file}.") from None
     except UnicodeDecodeError:
         raise SetupError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def _require_readable_lines(file: Path) -> None:
+    """dotenv would skip a line that it cannot parse, and a public URL that is skipped lets strangers ask."""
+    if file.is_file():
+        with file.open(encoding="utf-8") as lines:
+            for entry in parse_stream(lines):
+                if entry.error:
+                    text = entry.original.string
+                    line = entry.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+                    raise SetupError(f"{file}, line {line}: write NAME=value, and close any quote.")

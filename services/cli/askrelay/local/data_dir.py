@@ -30,9 +30,11 @@ def save_address(settings: Settings) -> bool:
         write_private(settings.file, "# askrelay's settings. The environment and flags override them.\n")
     saved = dotenv.dotenv_values(settings.file)
     wanted = {variable("port"): str(settings.port), variable("public_url"): settings.public_url}
-    changed = {name: value for name, value in wanted.items() if (saved.get(name) or "") != value}
+    # Names are read in any case, so each is written back in the case that it has.
+    spelling = {name: name for name in wanted} | {name.upper(): name for name in saved}
+    changed = {name: value for name, value in wanted.items() if (saved.get(spelling[name]) or "") != value}
     for name, value in changed.items():
-        dotenv.set_key(settings.file, name, value, quote_mode="never")
+        dotenv.set_key(settings.file, spelling[name], value, quote_mode="never")
     return variable("public_url") in changed
 
 
