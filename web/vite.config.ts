@@ -1,6 +1,9 @@
 import { defineConfig } from "vite";
+import { manifests } from "./plugins/manifest.ts";
+import { serviceWorker } from "./plugins/worker.ts";
 
 export default defineConfig({
+  plugins: [manifests(), serviceWorker()],
   resolve: { alias: { entities: "/src/markdown/entities.ts" } },
   build: {
     outDir: "../services/realtime/askrelay_realtime/web",

@@ -3,29 +3,44 @@ import { render } from "preact";
 import { startClock } from "./api/clock";
 import { session } from "./api/http";
 import { locale } from "./i18n";
+import { startTray } from "./push/tray";
+import { offerInstall } from "./pwa/install";
+import { startWorker } from "./pwa/worker";
+import { Handoff } from "./screens/Handoff";
+import { Reload } from "./screens/Reload";
 import { Shell } from "./screens/Shell";
 import { SignIn } from "./screens/SignIn";
 import { discardOldDrafts } from "./state/drafts";
+import { handingOff } from "./state/link";
 import { startRouting } from "./state/route";
 import { startSession, unreachable } from "./state/session";
+import { startSnapshots } from "./state/snapshot";
+import { startSound } from "./state/sound";
 import { Loading } from "./ui/Blank";
 import { startKeyboard } from "./ui/keyboard";
 
 function App() {
+  if (handingOff.value) return <Handoff />;
   if (session.value) return <Shell session={session.value} />;
   if (session.value === null) return <SignIn />;
   return (
     <main class="page">
       <h1 class="unseen">askrelay</h1>
       <Loading failing={unreachable.value} />
+      <Reload />
     </main>
   );
 }
 
 document.documentElement.lang = locale;
+offerInstall(handingOff.value);
 startClock();
 startRouting();
 startSession();
 startKeyboard();
+startSnapshots();
+startSound();
+startTray();
+startWorker();
 discardOldDrafts();
 render(<App />, document.getElementById("app") as HTMLElement);

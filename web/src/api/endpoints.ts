@@ -1,5 +1,5 @@
 import { request } from "./http";
-import type { Notice, Question, Reply, Session } from "./types";
+import type { Notice, Question, Reply, SeenAgent, Session } from "./types";
 
 export interface Page<T> {
   items: T[];
@@ -26,14 +26,25 @@ export const postReply = (id: string, reply: Reply) =>
     reply,
   );
 
+export const postExtension = (id: string, expiresAt: string) =>
+  request<Question>("POST", `${questionPath(id)}/extend`, { expiresAt });
+
+export const postSample = (sample: { type: string; question: string; context: string }) =>
+  request<Question>("POST", "sample", sample);
+
+export const listAgents = async () =>
+  (await request<{ agents: SeenAgent[] }>("GET", "agents")).agents;
+
 export async function listQuestions(
   status: "pending" | "settled",
   limit: number,
   cursor: string | null,
+  words = "",
 ): Promise<Page<Question>> {
+  const search = words && `&q=${encodeURIComponent(words)}`;
   const page = await request<{ questions: Question[]; next: string | null }>(
     "GET",
-    `questions?status=${status}&${paging(limit, cursor)}`,
+    `questions?status=${status}&${paging(limit, cursor)}${search}`,
   );
   return { items: page.questions, next: page.next };
 }

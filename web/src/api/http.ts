@@ -7,6 +7,14 @@ const TIMEOUT_MS = 15_000;
 /** Undefined until the server has said; null when signed out, which any reply may reveal. */
 export const session = signal<Session | null | undefined>(undefined);
 
+/** Something in front of the server answers in its place: a sign-in proxy whose session lapsed. */
+export const turnedAway = signal(false);
+
+function isProxySignIn({ type, status, headers }: Response): boolean {
+  const isJson = headers.get("Content-Type")?.includes("json");
+  return type === "opaqueredirect" || ([200, 401, 403].includes(status) && !isJson);
+}
+
 /** The server's considered no. Any other failure of a request is worth another try. */
 export class Refusal extends Error {
   constructor(
@@ -22,11 +30,13 @@ export async function request<T>(method: string, path: string, body?: object): P
   const response = await fetch(`/api/${path}`, {
     method,
     cache: "no-store",
+    redirect: "manual",
     headers: body ? { "Content-Type": "application/json" } : {},
     body: body ? JSON.stringify(body) : null,
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   setClock(response.headers.get("Date"));
+  turnedAway.value = isProxySignIn(response);
   if (response.status === 204) return undefined as T;
 
   // A proxy's sign-in page throws here, so its 200 is never taken for ours.

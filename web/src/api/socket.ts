@@ -16,8 +16,14 @@ export interface Listener {
   removed(event: { id: string }): void;
 }
 
-/** Keeps a socket open until the returned function is called. */
-export function openSocket(listener: Listener): () => void {
+export interface Socket {
+  /** Tells the server that a person has this question or notice in view. */
+  shown(id: string): void;
+  close(): void;
+}
+
+/** Keeps a socket open until it is closed. */
+export function openSocket(listener: Listener): Socket {
   // The library gives up after a refusal or a disconnect by the server, so all retries are ours.
   const socket = io({
     transports: ["websocket"],
@@ -65,9 +71,15 @@ export function openSocket(listener: Listener): () => void {
   addEventListener("online", reconnect, { signal: closed.signal });
   document.addEventListener("visibilitychange", onVisibility, { signal: closed.signal });
 
-  return () => {
-    closed.abort();
-    clearTimeout(timer);
-    socket.off().disconnect();
+  return {
+    shown(id) {
+      // The library would hold it for the next connection, by when it may be untrue.
+      if (socket.connected) socket.emit("shown", { id });
+    },
+    close() {
+      closed.abort();
+      clearTimeout(timer);
+      socket.off().disconnect();
+    },
   };
 }

@@ -71,3 +71,33 @@ export interface Reply {
   answer?: Answer;
   note?: string;
 }
+
+export interface Device {
+  id: string;
+  name: string;
+  current: boolean;
+  createdAt: string;
+  seenAt: string;
+  hideText: boolean;
+  subscribed: boolean;
+  lastPush: {
+    at: string;
+    result: "delivered" | "retrying" | "gone" | "unauthorized" | "refused";
+    status: number | null;
+  } | null;
+}
+
+export interface Pairing {
+  code: string;
+  url: string;
+  /** An SVG, as a data: address. */
+  qr: string;
+  expiresAt: string;
+  problem: "loopback" | "plain_http" | null;
+}
+
+/** An agent that has been heard from in the last hour. */
+export interface SeenAgent extends Agent {
+  tag: string | null;
+  seenAt: string;
+}

@@ -2,6 +2,7 @@ import { useRef } from "preact/hooks";
 import type { Question } from "../api/types";
 import { t } from "../i18n";
 import { Markdown } from "../markdown/Markdown";
+import { useShown } from "../state/arrivals";
 import { outbox } from "../state/outbox";
 import { Loading } from "../ui/Blank";
 import { Answering } from "./Answering";
@@ -27,6 +28,7 @@ export function Card({ question, failing }: Props) {
   const tall = useRef(truncated).current;
   const { fresh, handlers } = useGuard();
   usePlace(id, card, !truncated);
+  useShown(id, card);
 
   const outgoing = outbox.value[id];
   const locked = fresh || outgoing !== undefined;

@@ -2,13 +2,26 @@ import { now } from "../api/clock";
 import type { Question } from "../api/types";
 import { t } from "../i18n";
 import { isIdle } from "../state/inbox";
+import { isSample } from "../state/sample";
 import { AgentName, Avatar } from "../ui/Agent";
 import { Ago, Countdown } from "../ui/Time";
+import { MoreTime } from "./MoreTime";
 
-const PRESENCE_TEXT = { waiting: t.agentWaiting, away: t.agentAway, idle: t.agentIdle };
+const PRESENCE_TEXT = {
+  waiting: t.agentWaiting,
+  away: t.agentAway,
+  idle: t.agentIdle,
+  sample: t.samplePresence,
+};
+
+function presenceOf(question: Question): keyof typeof PRESENCE_TEXT {
+  if (isSample(question)) return "sample";
+  if (question.waiting) return "waiting";
+  return isIdle(question, now.value) ? "idle" : "away";
+}
 
 function Presence({ question }: { question: Question }) {
-  const state = question.waiting ? "waiting" : isIdle(question, now.value) ? "idle" : "away";
+  const state = presenceOf(question);
   return (
     <p class="presence" data-state={state}>
       {PRESENCE_TEXT[state]}
@@ -31,7 +44,12 @@ export function CardHead({ question }: { question: Question }) {
           {agent.client && agent.client !== agent.name && <bdi>{agent.client}</bdi>}
         </p>
       </div>
-      {pending && <Countdown until={question.expiresAt} />}
+      {pending && (
+        <div class="deadline">
+          <Countdown until={question.expiresAt} />
+          <MoreTime question={question} />
+        </div>
+      )}
       {pending && <Presence question={question} />}
     </header>
   );

@@ -6,6 +6,7 @@ import { draftOf, typedText } from "../state/drafts";
 import { queue } from "../state/inbox";
 import { outbox } from "../state/outbox";
 import { href, route } from "../state/route";
+import { isSample } from "../state/sample";
 import { Copyable } from "../ui/Copyable";
 import { Icon } from "../ui/Icon";
 import { AnswerView } from "./AnswerView";
@@ -48,7 +49,8 @@ export function Outcome({ question }: { question: Question }) {
         </div>
         {status === "expired" && <p class="explain">{t.expiredBody}</p>}
         {reason && <p class="explain">{t.reasons[reason] ?? reason}</p>}
-        {answeredBy && (
+        {answeredBy && isSample(question) && <p class="explain">{t.sampleDone}</p>}
+        {answeredBy && !isSample(question) && (
           <p class="receipt" data-collected={Boolean(collectedAt)}>
             <Icon of={collectedAt ? CheckCheck : Check} />
             {collectedAt ? t.collected : t.notCollected}

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useRef } from "preact/hooks";
 import type { Question } from "../api/types";
 import { t } from "../i18n";
 import { excerpt } from "../markdown/render";
+import { useShown } from "../state/arrivals";
 import { draftOf, typedText } from "../state/drafts";
 import { outbox } from "../state/outbox";
 import { href, route } from "../state/route";
@@ -44,6 +45,7 @@ export function Row({ question, idle }: { question: Question; idle?: boolean }) 
   const link = useRef<HTMLAnchorElement>(null);
   const open = useComputed(() => route.value.id === id).value;
   const text = useMemo(() => excerpt(question.question), [question.question]);
+  useShown(id, link);
 
   useEffect(() => {
     if (open) link.current?.scrollIntoView({ block: "nearest" });

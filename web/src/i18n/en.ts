@@ -1,5 +1,5 @@
 export const en = {
-  sections: { inbox: "Inbox", history: "History", notices: "Notices" },
+  sections: { inbox: "Inbox", history: "History", notices: "Notices", settings: "Settings" },
   navigation: "Sections",
   connection: {
     connecting: "Connecting…",
@@ -123,6 +123,142 @@ export const en = {
   keptText: "What you typed (not sent)",
   nextQuestion: "Next question",
 
+  moreTime: "Give me more time",
+  moreTimeBriefly: "More time",
+  expiresAt: (moment: string) => `This question expires on ${moment}.`,
+  extra: { quarter: "+15 minutes", hour: "+1 hour", day: "+1 day", most: "As long as possible" },
+  noMoreTime: "A question can stay open for 7 days at most, and this one already has all of that.",
+
+  search: "Search",
+  searchHistory: "Search history",
+  noMatchTitle: "Nothing matches",
+  noMatchBody: "Try fewer words, or an agent's name.",
+
+  agents: "Agents",
+  agentStates: { waiting: "Waiting", connected: "Connected", away: "Away" },
+  questionCount: (count: number) => (count === 1 ? "1 question" : `${count} questions`),
+  noAgents: "No agent has connected in the last hour.",
+
+  sendSample: "Send a sample question",
+  sample: {
+    question: "Shall I ship this change?",
+    context:
+      "An agent can add what you need to decide, such as a diff:\n\n```diff\n- wait_at_the_desk()\n+ answer_from_anywhere()\n```",
+  },
+  samplePresence: "This is a sample. Try any answer.",
+  sampleDone: "That is all there is to it. A real agent would carry on from here.",
+
+  savedTitle: "Cannot reach the server",
+  savedBody: (moment: string) =>
+    `This is your inbox as of ${moment}. Answers are kept, and sent when you are back online.`,
+  savedEmpty: (moment: string) =>
+    `No saved question is still open. The last check was on ${moment}; new ones show when you are back online.`,
+  update: "Update",
+  updateWhy: "A new version is ready. Your drafts are kept.",
+  signInAgain: "Sign in again",
+  proxyWhy: "The proxy in front of askrelay wants you to sign in. Your drafts are kept.",
+
+  handoffTitle: "Add askrelay to your Home Screen",
+  handoffWhy: "On an iPhone or iPad, only the Home Screen app can get notifications.",
+  stepShare: "Tap Share in the browser's menu",
+  stepAdd: "Choose “Add to Home Screen”",
+  stepOpenSignedIn: "Open askrelay from there. It signs itself in.",
+  stepOpenAndPair: "Open it, and type a code from “Pair a phone”",
+  handoffFallback:
+    "If the app asks for a code, paste this link there, or type the short code that came with it. Either works once, for 10 minutes.",
+  useHere: "Use it in this browser instead",
+
+  notifications: "Notifications",
+  invite: "Get a notification when an agent needs you",
+  turnOn: "Turn on",
+  notNow: "Not now",
+  whatToDo: "What to do",
+  pushOn: "On, even while the app is closed",
+  pushOff: "Off on this device",
+  pushSwitching: "One moment…",
+  pushProblems: {
+    insecure: {
+      title: "Notifications need HTTPS",
+      body: "This address is plain HTTP. Put askrelay behind an HTTPS tunnel or proxy, start it with that address, and pair again.",
+    },
+    homeScreen: {
+      title: "Notifications need the Home Screen app",
+      body: "On an iPhone or iPad, a page in the browser cannot get them.",
+    },
+    unsupported: {
+      title: "This browser cannot get notifications",
+      body: "Use a current Chrome, Edge, Firefox or Safari, outside a private window. An iPhone needs iOS 16.4 or later.",
+    },
+    denied: {
+      title: "Notifications are blocked",
+      body: "Allow them in the browser's settings for this site, or in the phone's settings for the app. Then come back here.",
+    },
+    refused: {
+      title: "The server refused this browser's subscription",
+      body: "Notifications are off. Pass its reason on to whoever runs askrelay:",
+    },
+    failed: {
+      title: "Notifications are off: the browser could not subscribe",
+      body: "Check the network, leave any private window, and try again. In Brave, first allow Google services for push messaging.",
+    },
+    unreachable: {
+      title: "Notifications are off: cannot reach the server",
+      body: "Try again when you are back online.",
+    },
+    lost: {
+      title: "Notifications were turned off",
+      body: "The browser took its permission back. Turn them on to allow them again.",
+    },
+  },
+  hideText: {
+    title: "Hide text on the lock screen",
+    body: "Say only that a question has come",
+  },
+  sound: { title: "Sound", body: "Chime for a new question while the app is open" },
+  installApp: { title: "Install the app", body: "Its own window, and a count on its icon" },
+  install: "Install",
+
+  thisDevice: "This device",
+  devices: "Devices",
+  lastSeen: "Last seen",
+  pushIsOff: "Notifications off",
+  noPushYet: "Notifications on",
+  pushResults: {
+    delivered: "Last push delivered",
+    retrying: "The push service is busy or out of reach. Trying again",
+    gone: "Its browser dropped the subscription. Open askrelay on it to renew",
+    unauthorized: "The push service refuses this server's VAPID key or subject. Check both",
+    refused: "The push service refused the last push",
+  },
+  test: "Test",
+  noTestResult: "No result yet. Check that the push worker is running.",
+  rename: "Rename",
+  renameDevice: "Rename device",
+  deviceName: "Device name",
+  save: "Save",
+  signOutOf: (device: string) => `Sign out ${device}?`,
+  signOutWhy: "It stops getting notifications, and needs a new code to sign in again.",
+
+  addDevice: { title: "Answer from anywhere", body: "Sign another device in with a QR code" },
+  pairPhone: "Pair a phone",
+  qrCode: "QR code of the sign-in link",
+  pairHow: (host: string) => `Scan it with the phone's camera, or open ${host} and type:`,
+  pairOnce: "Works once",
+  pairProblems: {
+    loopback: {
+      title: "A phone cannot reach this address",
+      body: "It works only on this computer. Put askrelay behind an HTTPS tunnel or proxy, and start it with that address:",
+    },
+    plain_http: {
+      title: "This address is plain HTTP",
+      body: "A phone can sign in, but cannot install the app or get notifications. For those, use an HTTPS tunnel or proxy:",
+    },
+  },
+  paired: (device: string) => `${device} is signed in`,
+  pairedBody: "Turn on notifications there, and questions will find you.",
+  codeExpired: "This code has expired",
+  newCode: "Get a new code",
+
   shortcuts: "Keyboard shortcuts",
   keys: {
     move: "Next or previous question",
@@ -132,7 +268,7 @@ export const en = {
     reply: "Go to the text field or the form",
     send: "Send, or confirm a decline",
     leave: "Leave a field",
-    sections: "Inbox, history, notices",
+    sections: "Inbox, history, notices, settings",
   },
 };
 

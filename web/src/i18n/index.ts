@@ -1,7 +1,7 @@
 import { en } from "./en";
+import { locale } from "./locale";
 import { pt } from "./pt";
 
-/** The first of the browser's languages that the app speaks, with its region for dates. */
-export const locale = navigator.languages.find((tag) => /^(en|pt)(-[a-z]{2})?$/i.test(tag)) ?? "en";
+export { locale };
 
 export const t = locale.startsWith("pt") ? pt : en;

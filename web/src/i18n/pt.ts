@@ -1,7 +1,7 @@
 import type { Messages } from "./en";
 
 export const pt: Messages = {
-  sections: { inbox: "Entrada", history: "Histórico", notices: "Avisos" },
+  sections: { inbox: "Entrada", history: "Histórico", notices: "Avisos", settings: "Ajustes" },
   navigation: "Seções",
   connection: {
     connecting: "Conectando…",
@@ -131,6 +131,142 @@ export const pt: Messages = {
   keptText: "O que você digitou (não enviado)",
   nextQuestion: "Próxima pergunta",
 
+  moreTime: "Preciso de mais tempo",
+  moreTimeBriefly: "Mais tempo",
+  expiresAt: (moment) => `Prazo desta pergunta: ${moment}.`,
+  extra: { quarter: "+15 minutos", hour: "+1 hora", day: "+1 dia", most: "O máximo possível" },
+  noMoreTime: "Uma pergunta fica aberta por até 7 dias, e esta já tem todo esse prazo.",
+
+  search: "Buscar",
+  searchHistory: "Buscar no histórico",
+  noMatchTitle: "Nada encontrado",
+  noMatchBody: "Tente menos palavras ou o nome de um agente.",
+
+  agents: "Agentes",
+  agentStates: { waiting: "Aguardando", connected: "Conectado", away: "Ausente" },
+  questionCount: (count) => (count === 1 ? "1 pergunta" : `${count} perguntas`),
+  noAgents: "Nenhum agente se conectou na última hora.",
+
+  sendSample: "Enviar uma pergunta de exemplo",
+  sample: {
+    question: "Posso publicar esta mudança?",
+    context:
+      "Um agente pode incluir o que você precisa para decidir, como um diff:\n\n```diff\n- esperar_na_mesa()\n+ responder_de_onde_estiver()\n```",
+  },
+  samplePresence: "Isto é um exemplo. Responda como quiser.",
+  sampleDone: "É só isso. Um agente de verdade continuaria daqui.",
+
+  savedTitle: "Sem acesso ao servidor",
+  savedBody: (moment) =>
+    `Estas eram as suas perguntas em ${moment}. As respostas ficam salvas e seguem quando a conexão voltar.`,
+  savedEmpty: (moment) =>
+    `Nenhuma pergunta salva continua aberta. A última consulta foi em ${moment}; as novas aparecem quando a conexão voltar.`,
+  update: "Atualizar",
+  updateWhy: "Há uma nova versão. Seus rascunhos ficam salvos.",
+  signInAgain: "Entrar de novo",
+  proxyWhy: "O proxy à frente do askrelay pede que você entre. Seus rascunhos ficam salvos.",
+
+  handoffTitle: "Adicione o askrelay à Tela de Início",
+  handoffWhy: "No iPhone e no iPad, só o app da Tela de Início recebe notificações.",
+  stepShare: "Toque em Compartilhar no menu do navegador",
+  stepAdd: "Escolha “Adicionar à Tela de Início”",
+  stepOpenSignedIn: "Abra o askrelay por lá. Ele entra sozinho.",
+  stepOpenAndPair: "Abra o app e digite um código de “Parear celular”",
+  handoffFallback:
+    "Se o app pedir um código, cole este link nele ou digite o código curto que veio junto. Vale uma vez, por 10 minutos.",
+  useHere: "Usar neste navegador mesmo",
+
+  notifications: "Notificações",
+  invite: "Receba uma notificação quando um agente precisar de você",
+  turnOn: "Ativar",
+  notNow: "Agora não",
+  whatToDo: "O que fazer",
+  pushOn: "Ativadas, mesmo com o app fechado",
+  pushOff: "Desativadas neste dispositivo",
+  pushSwitching: "Um momento…",
+  pushProblems: {
+    insecure: {
+      title: "As notificações exigem HTTPS",
+      body: "Este endereço é HTTP simples. Ponha o askrelay atrás de um túnel ou proxy HTTPS, inicie-o com esse endereço e pareie de novo.",
+    },
+    homeScreen: {
+      title: "As notificações exigem o app na Tela de Início",
+      body: "No iPhone e no iPad, uma página no navegador não as recebe.",
+    },
+    unsupported: {
+      title: "Este navegador não recebe notificações",
+      body: "Use um Chrome, Edge, Firefox ou Safari atual, fora de uma janela privada. O iPhone precisa do iOS 16.4 ou posterior.",
+    },
+    denied: {
+      title: "As notificações estão bloqueadas",
+      body: "Permita-as nos ajustes do navegador para este site, ou nos ajustes do celular para o app. Depois volte aqui.",
+    },
+    refused: {
+      title: "O servidor recusou a inscrição deste navegador",
+      body: "As notificações estão desativadas. Passe o motivo a quem administra o askrelay:",
+    },
+    failed: {
+      title: "Notificações desativadas: o navegador não conseguiu se inscrever",
+      body: "Verifique a rede, saia da janela privada e tente de novo. No Brave, permita antes os serviços do Google para mensagens push.",
+    },
+    unreachable: {
+      title: "Notificações desativadas: sem acesso ao servidor",
+      body: "Tente de novo quando a conexão voltar.",
+    },
+    lost: {
+      title: "As notificações foram desativadas",
+      body: "O navegador retirou a permissão. Ative-as para permitir de novo.",
+    },
+  },
+  hideText: {
+    title: "Ocultar texto na tela bloqueada",
+    body: "Avisar apenas que chegou uma pergunta",
+  },
+  sound: { title: "Som", body: "Tocar a cada nova pergunta, com o app aberto" },
+  installApp: { title: "Instalar o app", body: "Janela própria e contador no ícone" },
+  install: "Instalar",
+
+  thisDevice: "Este dispositivo",
+  devices: "Dispositivos",
+  lastSeen: "Último acesso",
+  pushIsOff: "Notificações desativadas",
+  noPushYet: "Notificações ativadas",
+  pushResults: {
+    delivered: "Último push entregue",
+    retrying: "O serviço de push está ocupado ou fora de alcance. Tentando de novo",
+    gone: "O navegador descartou a inscrição. Abra o askrelay nele para renovar",
+    unauthorized: "O serviço de push recusa a chave ou o subject VAPID do servidor. Confira ambos",
+    refused: "O serviço de push recusou o último envio",
+  },
+  test: "Testar",
+  noTestResult: "Ainda sem resultado. Confira se o push worker está em execução.",
+  rename: "Renomear",
+  renameDevice: "Renomear dispositivo",
+  deviceName: "Nome do dispositivo",
+  save: "Salvar",
+  signOutOf: (device) => `Sair em ${device}?`,
+  signOutWhy: "Ele deixa de receber notificações e precisa de um novo código para entrar.",
+
+  addDevice: { title: "Responda de onde estiver", body: "Entre em outro aparelho com um QR code" },
+  pairPhone: "Parear celular",
+  qrCode: "QR code do link de acesso",
+  pairHow: (host) => `Leia com a câmera do celular, ou abra ${host} e digite:`,
+  pairOnce: "Vale uma vez",
+  pairProblems: {
+    loopback: {
+      title: "Um celular não alcança este endereço",
+      body: "Ele só funciona neste computador. Ponha o askrelay atrás de um túnel ou proxy HTTPS e inicie-o com esse endereço:",
+    },
+    plain_http: {
+      title: "Este endereço é HTTP simples",
+      body: "O celular consegue entrar, mas não instala o app nem recebe notificações. Para isso, use um túnel ou proxy HTTPS:",
+    },
+  },
+  paired: (device) => `${device} entrou`,
+  pairedBody: "Ative as notificações por lá, e as perguntas chegam até você.",
+  codeExpired: "Este código expirou",
+  newCode: "Gerar outro código",
+
   shortcuts: "Atalhos de teclado",
   keys: {
     move: "Pergunta seguinte ou anterior",
@@ -140,6 +276,6 @@ export const pt: Messages = {
     reply: "Ir ao campo de texto ou ao formulário",
     send: "Enviar ou confirmar a recusa",
     leave: "Sair de um campo",
-    sections: "Entrada, histórico, avisos",
+    sections: "Entrada, histórico, avisos, ajustes",
   },
 };

@@ -6,6 +6,13 @@ const DAY = 86_400;
 
 const relative = new Intl.RelativeTimeFormat(locale, { style: "short" });
 const absolute = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
+const weekly = new Intl.DateTimeFormat(locale, {
+  weekday: "short",
+  day: "numeric",
+  month: "short",
+  hour: "numeric",
+  minute: "2-digit",
+});
 
 /** `4:05`, `3h 20m`, `23h` or `6d 4h`: a small unit shows only once it matters. */
 export function formatLeft(ms: number): string {
@@ -24,5 +31,7 @@ export function formatAgo(ms: number): string {
   if (seconds < DAY) return relative.format(-Math.floor(seconds / HOUR), "hour");
   return relative.format(-Math.floor(seconds / DAY), "day");
 }
+
+export const formatDeadline = (ms: number) => weekly.format(ms);
 
 export const formatMoment = (timestamp: string) => absolute.format(Date.parse(timestamp));

@@ -1,24 +1,56 @@
-import { Archive } from "lucide";
-import { useEffect } from "preact/hooks";
+import { Archive, Search, SearchX } from "lucide";
+import { useEffect, useState } from "preact/hooks";
 import { Row } from "../cards/Row";
 import { t } from "../i18n";
-import { historyPager, settled } from "../state/history";
+import { historyPager, search, searchFor, settled } from "../state/history";
 import { route } from "../state/route";
 import { syncCount } from "../state/sync";
 import { Blank, Loading } from "../ui/Blank";
+import { Icon } from "../ui/Icon";
 import { More } from "../ui/More";
 import { Detail } from "./Detail";
+
+const TYPING_PAUSE_MS = 250;
+
+function SearchField() {
+  const [text, setText] = useState(search.peek()?.words ?? "");
+
+  useEffect(() => {
+    const timer = setTimeout(searchFor, TYPING_PAUSE_MS, text);
+    return () => clearTimeout(timer);
+  }, [text]);
+
+  return (
+    <label class="search">
+      <Icon of={Search} />
+      <input
+        type="search"
+        aria-label={t.searchHistory}
+        aria-keyshortcuts="/"
+        placeholder={t.search}
+        maxLength={200}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
 
 export function History() {
   const { id } = route.value;
   const questions = settled.value;
-  const state = historyPager.state.value;
+  const pager = historyPager.value;
+  const state = pager.state.value;
+  // Clearing a search must not take the field away while the whole list loads.
+  const [searched, setSearched] = useState(false);
 
   useEffect(() => {
-    void historyPager.refresh();
-  }, [syncCount.value]);
+    if (search.value) setSearched(true);
+    void pager.refresh();
+  }, [pager, syncCount.value]);
 
-  if (!id && questions.length === 0 && state !== "failed") {
+  const empty = questions.length === 0 && state !== "failed";
+  if (!id && empty && !search.value && !searched) {
     if (state === "loading") return <Loading />;
     return <Blank icon={Archive} title={t.noHistoryTitle} body={t.noHistoryBody} />;
   }
@@ -27,14 +59,21 @@ export function History() {
       <section class="list" aria-label={t.sections.history}>
         <div class="list-head">
           <h2>{t.sections.history}</h2>
+          <SearchField />
         </div>
         <div class="list-body">
+          <div role="status">
+            {empty && state === "ready" && search.value && (
+              <Blank icon={SearchX} title={t.noMatchTitle} body={t.noMatchBody} />
+            )}
+          </div>
           <ul>
             {questions.map((question) => (
               <Row key={question.id} question={question} />
             ))}
           </ul>
-          <More pager={historyPager} />
+          {empty && state === "loading" && <Loading />}
+          <More pager={pager} />
         </div>
       </section>
       <div class="detail">

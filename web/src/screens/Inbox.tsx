@@ -1,13 +1,19 @@
-import { CheckCheck } from "lucide";
+import { Bot, CheckCheck, CloudOff } from "lucide";
 import { useState } from "preact/hooks";
 import { now } from "../api/clock";
 import { Row } from "../cards/Row";
 import { t } from "../i18n";
+import { formatMoment } from "../i18n/time";
 import { agentFilter, agents, isIdle, pendingCount, queue } from "../state/inbox";
 import { route } from "../state/route";
+import { hasList, savedAt } from "../state/snapshot";
 import { connection, syncCount } from "../state/sync";
 import { Blank, Loading } from "../ui/Blank";
+import { Callout } from "../ui/Callout";
+import { Dialog } from "../ui/Dialog";
+import { Agents } from "./Agents";
 import { Detail } from "./Detail";
+import { PushInvite } from "./PushInvite";
 import { Welcome } from "./Welcome";
 
 /** Rows are added as the list is scrolled, so a thousand questions cost no more than a few. */
@@ -49,6 +55,9 @@ function Queue() {
       <div class="list-head">
         <h2>{t.sections.inbox}</h2>
         <AgentFilter />
+        <Dialog title={t.agents} icon={Bot}>
+          <Agents />
+        </Dialog>
       </div>
       <div class="list-body" onScroll={onScroll}>
         {shown.length === 0 && syncCount.value > 0 && (
@@ -60,14 +69,30 @@ function Queue() {
           ))}
         </ul>
       </div>
+      {savedAt.value ? (
+        <Callout icon={CloudOff} title={t.savedTitle}>
+          {t.savedBody(formatMoment(savedAt.value))}
+        </Callout>
+      ) : (
+        <PushInvite />
+      )}
     </section>
   );
 }
 
 export function Inbox() {
   const { id } = route.value;
-  if (!id && syncCount.value === 0) return <Loading failing={connection.value !== "connecting"} />;
-  if (!id && pendingCount.value === 0) return <Welcome />;
+  if (!id && !hasList.value) return <Loading failing={connection.value !== "connecting"} />;
+  if (!id && pendingCount.value === 0) {
+    if (!savedAt.value) return <Welcome />;
+    return (
+      <Blank
+        icon={CloudOff}
+        title={t.savedTitle}
+        body={t.savedEmpty(formatMoment(savedAt.value))}
+      />
+    );
+  }
   return (
     <div class="split" data-open={id !== null}>
       <Queue />

@@ -1,12 +1,30 @@
 import { Bell } from "lucide";
 import { useEffect, useRef } from "preact/hooks";
+import type { Notice } from "../api/types";
 import { t } from "../i18n";
 import { Markdown } from "../markdown/Markdown";
+import { useShown } from "../state/arrivals";
 import { markNoticesRead, notices, noticesPager, readUpTo, sentAt } from "../state/notices";
 import { AgentName, Avatar } from "../ui/Agent";
 import { Blank, Loading } from "../ui/Blank";
 import { More } from "../ui/More";
 import { Ago } from "../ui/Time";
+
+function NoticePanel({ notice, unread }: { notice: Notice; unread: boolean }) {
+  const header = useRef<HTMLElement>(null);
+  useShown(notice.id, header);
+  return (
+    <article class="panel notice" data-notice-id={notice.id}>
+      <header ref={header}>
+        <Avatar name={notice.agent.name} />
+        <AgentName name={notice.agent.name} />
+        {unread && <span class="chip">{t.unread}</span>}
+        <Ago at={notice.createdAt} />
+      </header>
+      <Markdown source={notice.message} />
+    </article>
+  );
+}
 
 export function Notices() {
   const list = notices.value;
@@ -32,15 +50,7 @@ export function Notices() {
         <h2>{t.sections.notices}</h2>
       </div>
       {list.map((notice) => (
-        <article key={notice.id} class="panel notice" data-notice-id={notice.id}>
-          <header>
-            <Avatar name={notice.agent.name} />
-            <AgentName name={notice.agent.name} />
-            {sentAt(notice) > readBefore && <span class="chip">{t.unread}</span>}
-            <Ago at={notice.createdAt} />
-          </header>
-          <Markdown source={notice.message} />
-        </article>
+        <NoticePanel key={notice.id} notice={notice} unread={sentAt(notice) > readBefore} />
       ))}
       <More pager={noticesPager} />
     </section>

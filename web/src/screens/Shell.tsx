@@ -1,8 +1,10 @@
 import { useSignalEffect } from "@preact/signals";
-import { Archive, Bell, ChevronLeft, Inbox as InboxIcon } from "lucide";
+import { Archive, Bell, ChevronLeft, Inbox as InboxIcon, Settings as SettingsIcon } from "lucide";
 import { useLayoutEffect } from "preact/hooks";
 import type { Session } from "../api/types";
 import { t } from "../i18n";
+import { startPush } from "../push/state";
+import { Settings } from "../settings/Settings";
 import { startFlow } from "../state/flow";
 import { pendingCount } from "../state/inbox";
 import { unreadCount } from "../state/notices";
@@ -13,15 +15,17 @@ import { Account } from "./Account";
 import { History } from "./History";
 import { Inbox } from "./Inbox";
 import { Notices } from "./Notices";
+import { Reload } from "./Reload";
 import { Shortcuts } from "./Shortcuts";
 import { Toast } from "./Toast";
 
-const SCREENS = { inbox: Inbox, history: History, notices: Notices };
+const SCREENS = { inbox: Inbox, history: History, notices: Notices, settings: Settings };
 
 const TABS = [
   { section: "inbox", icon: InboxIcon, key: "I", count: pendingCount },
   { section: "history", icon: Archive, key: "H", count: null },
   { section: "notices", icon: Bell, key: "U", count: unreadCount },
+  { section: "settings", icon: SettingsIcon, key: ",", count: null },
 ] as const;
 
 function Tabs() {
@@ -48,6 +52,7 @@ export function Shell({ session }: { session: Session }) {
 
   useLayoutEffect(startSync, []);
   useLayoutEffect(startFlow, []);
+  useLayoutEffect(startPush, []);
   useSignalEffect(() => {
     if (pendingCount.value > 0) document.title = `(${pendingCount.value}) askrelay`;
     return () => {
@@ -71,6 +76,7 @@ export function Shell({ session }: { session: Session }) {
         <span class="connection" role="status" data-connection={connection.value}>
           {t.connection[connection.value]}
         </span>
+        <Reload />
         <Shortcuts />
         <Account session={session} />
         <Toast />

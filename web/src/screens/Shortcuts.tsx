@@ -10,9 +10,11 @@ const SHORTCUTS: [string, ...string[]][] = [
   [t.keys.reply, "R"],
   [t.addNote, "A"],
   [t.decline, "D"],
+  [t.moreTime, "M"],
   [t.keys.send, "Ctrl/⌘ + Enter"],
   [t.keys.leave, "Esc"],
-  [t.keys.sections, "I", "H", "U"],
+  [t.keys.sections, "I", "H", "U", ","],
+  [t.searchHistory, "/"],
   [t.shortcuts, "?"],
 ];
 

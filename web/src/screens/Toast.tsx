@@ -1,10 +1,13 @@
 import { Bell, Check, CheckCheck, Hourglass } from "lucide";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
+import type { Notice } from "../api/types";
 import { t } from "../i18n";
 import { excerpt } from "../markdown/render";
+import { useShown } from "../state/arrivals";
 import { draftOf } from "../state/drafts";
 import { findQuestion } from "../state/questions";
 import { href, route } from "../state/route";
+import { isSample } from "../state/sample";
 import { toast } from "../state/toast";
 import { Icon } from "../ui/Icon";
 
@@ -26,7 +29,21 @@ function Settled({ id }: { id: string }) {
     <a href={href("history", id)}>
       <Icon of={collectedAt ? CheckCheck : Check} />
       <span>
-        <b>{t.statuses[status]}</b> {collectedAt ? t.collected : t.notCollected}
+        <b>{t.statuses[status]}</b>{" "}
+        {!isSample(question) && (collectedAt ? t.collected : t.notCollected)}
+      </span>
+    </a>
+  );
+}
+
+function Noticed({ notice }: { notice: Notice }) {
+  const link = useRef<HTMLAnchorElement>(null);
+  useShown(notice.id, link);
+  return (
+    <a ref={link} href={href("notices")}>
+      <Icon of={Bell} />
+      <span>
+        <b>{notice.agent.name}</b> {excerpt(notice.message)}
       </span>
     </a>
   );
@@ -46,12 +63,7 @@ export function Toast() {
     <div class="toast" aria-live="polite">
       {shown && "settledId" in shown && <Settled id={shown.settledId} />}
       {shown && "notice" in shown && route.value.section !== "notices" && (
-        <a href={href("notices")}>
-          <Icon of={Bell} />
-          <span>
-            <b>{shown.notice.agent.name}</b> {excerpt(shown.notice.message)}
-          </span>
-        </a>
+        <Noticed notice={shown.notice} />
       )}
     </div>
   );

@@ -5,12 +5,23 @@ import { agentFilter, agents, pendingCount, queue } from "./inbox";
 import { send } from "./outbox";
 import { findQuestion } from "./questions";
 import { route, show } from "./route";
-import { syncCount } from "./sync";
+import { hasList } from "./snapshot";
 import { toast } from "./toast";
 
 /** Matches the breakpoint in styles/shell.css. */
 const wideQuery = matchMedia("(min-width: 56rem)");
 const wide = signal(wideQuery.matches);
+
+/** Long enough for a phone that has just woken to load its list. */
+const HOLD_TAPPED_MS = 10_000;
+
+let tapped: { hash: string; at: number } | undefined;
+
+/** Goes where a notification leads. */
+export function openAt(hash: string): void {
+  tapped = { hash, at: Date.now() };
+  location.hash = hash;
+}
 
 function openFirst(): void {
   const first = queue.value[0];
@@ -19,6 +30,8 @@ function openFirst(): void {
 
 /** Whether the card may be replaced without taking the person's own words off the screen. */
 function isSpent(id: string): boolean {
+  // A tap on a stale notification is owed a look at how its question ended.
+  if (tapped?.hash === location.hash && Date.now() - tapped.at < HOLD_TAPPED_MS) return false;
   return findQuestion(id)?.status !== "pending" && !typedText(draftOf(id));
 }
 
@@ -30,7 +43,7 @@ export function startFlow(): () => void {
   let before: number | undefined;
 
   return effect(() => {
-    if (syncCount.value === 0) return;
+    if (!hasList.value) return;
     const count = pendingCount.value;
     const { section, id } = route.value;
     const arrived = before === 0 && count > 0;
@@ -47,6 +60,7 @@ export function startFlow(): () => void {
 
 /** Sends a reply and, once the server has it, moves on to the next question if there is one. */
 export async function settle(id: string, answer?: Answer): Promise<void> {
+  tapped = undefined;
   const place = queue.value.findIndex((question) => question.id === id);
   if (!(await send(id, answer)) || route.value.id !== id) return;
   const next = queue.value[place] ?? queue.value[0];

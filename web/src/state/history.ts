@@ -1,11 +1,48 @@
-import { computed } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
+import type { Page } from "../api/endpoints";
+import type { Question } from "../api/types";
 import { createPager } from "./pager";
 import { allQuestions, loadSettled } from "./questions";
 
-export const historyPager = createPager(loadSettled);
+const everything = createPager(loadSettled);
 
-export const settled = computed(() =>
-  allQuestions()
-    .filter((question) => question.status !== "pending")
-    .sort((a, b) => Date.parse(b.settledAt ?? "") - Date.parse(a.settledAt ?? "")),
-);
+function createSearch(words: string) {
+  const found = signal(new Set<string>());
+
+  // The server looks through a stretch of history at a time, and a stretch may hold no match.
+  async function load(limit: number, from: string | null): Promise<Page<Question>> {
+    const items: Question[] = [];
+    let next = from;
+    do {
+      const page = await loadSettled(limit, next, words);
+      items.push(...page.items);
+      found.value = new Set([...found.value, ...page.items.map(({ id }) => id)]);
+      next = page.next;
+    } while (next && items.length < limit && search.value?.found === found);
+    return { items, next };
+  }
+
+  return { words, found, pager: createPager(load) };
+}
+
+interface Search {
+  words: string;
+  found: { value: Set<string> };
+  pager: typeof everything;
+}
+
+export const search = signal<Search | null>(null);
+
+export function searchFor(text: string): void {
+  const words = text.trim();
+  if (words !== (search.value?.words ?? "")) search.value = words ? createSearch(words) : null;
+}
+
+export const historyPager = computed(() => search.value?.pager ?? everything);
+
+export const settled = computed(() => {
+  const found = search.value?.found.value;
+  return allQuestions()
+    .filter((question) => question.status !== "pending" && (found?.has(question.id) ?? true))
+    .sort((a, b) => Date.parse(b.settledAt ?? "") - Date.parse(a.settledAt ?? ""));
+});

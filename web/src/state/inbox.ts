@@ -2,11 +2,12 @@ import { computed, signal } from "@preact/signals";
 import { now } from "../api/clock";
 import type { Question } from "../api/types";
 import { allQuestions } from "./questions";
+import { isSample } from "./sample";
 
 const IDLE_AFTER_MS = 60_000;
 
 export function isIdle(question: Question, at: number): boolean {
-  if (question.waiting || !question.idleSince) return false;
+  if (question.waiting || !question.idleSince || isSample(question)) return false;
   return at - Date.parse(question.idleSince) > IDLE_AFTER_MS;
 }
 

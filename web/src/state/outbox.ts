@@ -1,4 +1,5 @@
 import { batch, signal } from "@preact/signals";
+import { newAnswerId } from "../api/answerId";
 import { postReply } from "../api/endpoints";
 import { Refusal } from "../api/http";
 import { backoff } from "../api/retry";
@@ -19,12 +20,6 @@ export const outbox = signal<Record<string, Outgoing>>({});
 
 const inFlight = new Set<string>();
 const timers = new Map<string, number>();
-
-// crypto.randomUUID exists only on HTTPS and localhost.
-function newAnswerId(): string {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
 
 function hold(id: string, outgoing: Outgoing): void {
   outbox.value = { ...outbox.value, [id]: outgoing };

@@ -77,9 +77,13 @@ export async function absorb(request: () => Promise<Question>): Promise<void> {
 
 export const loadQuestion = (id: string) => absorb(() => getQuestion(id));
 
-export async function loadSettled(limit: number, cursor: string | null): Promise<Page<Question>> {
+export async function loadSettled(
+  limit: number,
+  cursor: string | null,
+  words?: string,
+): Promise<Page<Question>> {
   const requestedAt = turn;
-  const page = await listQuestions("settled", limit, cursor);
+  const page = await listQuestions("settled", limit, cursor, words);
   for (const question of page.items) merge(question, requestedAt);
   revision.value++;
   return page;

@@ -3,8 +3,13 @@ import { createSession, deleteSession, getSession } from "../api/endpoints";
 import { Refusal, session } from "../api/http";
 import { persist } from "../api/retry";
 import type { Session } from "../api/types";
-import { show } from "./route";
+import { needsHomeScreen } from "../pwa/platform";
+import { codeInAddress, handingOff, noteSpent, takeLinkCode } from "./link";
+import { restoreSnapshot } from "./snapshot";
 import { forgetAll, recall, remember } from "./storage";
+
+/** How long a network that neither answers nor fails may keep the inbox from opening. */
+const PATIENCE_MS = 3000;
 
 /** The server has not replied yet to say whether this device is signed in. */
 export const unreachable = signal(false);
@@ -20,6 +25,7 @@ function enter(entered: Session): void {
   if (recall("person") !== name) forgetAll();
   remember("person", name);
   if (enteredAs !== undefined && enteredAs !== name) {
+    session.value = undefined;
     location.reload();
     return;
   }
@@ -28,37 +34,57 @@ function enter(entered: Session): void {
   session.value = entered;
 }
 
-function takeLinkCode(): string | null {
-  const code = new URLSearchParams(location.hash.slice(1)).get("code");
-  if (code !== null) show("inbox");
-  return code;
+/** With the server out of reach, the app opens on what it last knew. */
+function openOffline(): void {
+  unreachable.value = true;
+  if (session.value !== undefined) return;
+  const saved = restoreSnapshot();
+  if (saved) enter(saved);
 }
 
-async function ask(attempt: () => Promise<Session>): Promise<Session | Refusal | undefined> {
+async function ask(
+  attempt: () => Promise<Session>,
+  onFailure: () => void,
+): Promise<Session | Refusal | undefined> {
+  const timer = setTimeout(onFailure, PATIENCE_MS);
   try {
-    return await persist(attempt, undefined, () => {
-      unreachable.value = true;
-    });
+    return await persist(attempt, undefined, onFailure);
   } catch (refusal) {
     return refusal as Refusal;
+  } finally {
+    clearTimeout(timer);
   }
 }
 
 async function resume(code: string | null): Promise<void> {
-  let result = code ? await ask(() => createSession(code)) : undefined;
+  // A link may be another person's, so nothing saved is shown, or sent, until it has been tried.
+  const wait = () => {
+    unreachable.value = true;
+  };
+  let result = code ? await ask(() => createSession(code), wait) : undefined;
   if (result instanceof Refusal) linkRefusal.value = result;
   // A spent link is no fault on a device that is signed in already.
-  if (!result || result instanceof Refusal) result = await ask(getSession);
+  if (!result || result instanceof Refusal) result = await ask(getSession, openOffline);
   if (!result || result instanceof Refusal) session.value = null;
   else enter(result);
+  if (code) noteSpent(code);
 }
 
 export function startSession(): void {
-  void resume(takeLinkCode());
+  if (!handingOff.value) void resume(takeLinkCode());
   addEventListener("hashchange", () => {
+    if (codeInAddress() === null) return;
+    // Only a fresh page can offer the manifest that carries the code to the Home Screen.
+    if (needsHomeScreen) return location.reload();
     const code = takeLinkCode();
     if (code) void resume(code);
   });
+}
+
+/** Spends the code that was being kept for the Home Screen app. */
+export function signInHere(): void {
+  handingOff.value = false;
+  void resume(takeLinkCode());
 }
 
 export async function signIn(code: string): Promise<void> {
@@ -67,6 +93,8 @@ export async function signIn(code: string): Promise<void> {
 
 export async function signOut(): Promise<void> {
   await deleteSession();
+  // Or the page would save its inbox again as it goes.
+  session.value = undefined;
   forgetAll();
   // A fresh page holds none of the person's questions in memory.
   location.replace("/");

@@ -17,6 +17,13 @@ export function remember(key: string, value: unknown): void {
   attempt(() => localStorage.setItem(PREFIX + key, JSON.stringify(value)));
 }
 
+export function canRemember(): boolean {
+  remember("probe", true);
+  const works = recall("probe") === true;
+  forget("probe");
+  return works;
+}
+
 export function forget(key: string): void {
   attempt(() => localStorage.removeItem(PREFIX + key));
 }

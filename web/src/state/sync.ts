@@ -1,9 +1,18 @@
 import { batch, signal } from "@preact/signals";
+import { getSession } from "../api/endpoints";
 import { persist } from "../api/retry";
 import { openSocket } from "../api/socket";
+import { expectShown } from "./arrivals";
 import { noticesPager, receiveNotices } from "./notices";
 import { flushOutbox } from "./outbox";
-import { loadPending, receivePresence, receiveQuestion, removeQuestion } from "./questions";
+import {
+  findQuestion,
+  loadPending,
+  receivePresence,
+  receiveQuestion,
+  removeQuestion,
+} from "./questions";
+import { chime } from "./sound";
 import { toast } from "./toast";
 
 /** `live` means more than an open socket: the list has been loaded since it opened. */
@@ -37,16 +46,25 @@ export function startSync(): () => void {
     void noticesPager.refresh();
   }
 
-  const close = openSocket({
+  const socket = openSocket({
     resync,
     dropped() {
       latest++;
       showDropped();
+      // A socket that fails does not say why. A request shows whether a proxy is in the way.
+      getSession().catch(() => {});
     },
-    question: receiveQuestion,
+    question(question) {
+      if (question.status === "pending" && !findQuestion(question.id)) {
+        expectShown(question.id, socket.shown);
+        chime();
+      }
+      receiveQuestion(question);
+    },
     waiting: receivePresence,
     removed: removeQuestion,
     notice(notice) {
+      expectShown(notice.id, socket.shown);
       receiveNotices([notice]);
       toast.value = { notice };
     },
@@ -55,6 +73,6 @@ export function startSync(): () => void {
 
   return () => {
     latest++;
-    close();
+    socket.close();
   };
 }

@@ -1,8 +1,36 @@
 import { type IconNode, X } from "lucide";
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { t } from "../i18n";
 import { Icon } from "./Icon";
+
+interface ModalProps {
+  title: string;
+  onClose(): void;
+  children: ComponentChildren;
+}
+
+/** Open for as long as it is rendered. */
+export function Modal({ title, onClose, children }: ModalProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current as HTMLDialogElement;
+    element.showModal();
+    // Closing, unlike removing, gives the focus back to where it was.
+    return () => element.close();
+  }, []);
+  return (
+    <dialog ref={dialog} aria-label={title} closedby="any" onClose={onClose}>
+      <div class="dialog-head">
+        <h2>{title}</h2>
+        <button type="button" class="icon-button" aria-label={t.close} onClick={onClose}>
+          <Icon of={X} />
+        </button>
+      </div>
+      {children}
+    </dialog>
+  );
+}
 
 interface Props {
   title: string;
@@ -11,9 +39,9 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** A button of the top bar, and the dialog that it opens. */
+/** An icon button, and the dialog that it opens. */
 export function Dialog({ title, icon, shortcut, children }: Props) {
-  const dialog = useRef<HTMLDialogElement>(null);
+  const [open, setOpen] = useState(false);
   return (
     <>
       <button
@@ -22,24 +50,15 @@ export function Dialog({ title, icon, shortcut, children }: Props) {
         aria-label={title}
         title={title}
         aria-keyshortcuts={shortcut}
-        onClick={() => dialog.current?.showModal()}
+        onClick={() => setOpen(true)}
       >
         <Icon of={icon} />
       </button>
-      <dialog ref={dialog} aria-label={title} closedby="any">
-        <div class="dialog-head">
-          <h2>{title}</h2>
-          <button
-            type="button"
-            class="icon-button"
-            aria-label={t.close}
-            onClick={() => dialog.current?.close()}
-          >
-            <Icon of={X} />
-          </button>
-        </div>
-        {children}
-      </dialog>
+      {open && (
+        <Modal title={title} onClose={() => setOpen(false)}>
+          {children}
+        </Modal>
+      )}
     </>
   );
 }

@@ -2,7 +2,7 @@ import { settled } from "../state/history";
 import { queue } from "../state/inbox";
 import { route, show } from "../state/route";
 
-const TEXT_FIELDS = "textarea, select, input[type=text]";
+const TEXT_FIELDS = "textarea, select, input[type=text], input[type=search]";
 
 /** A gap this long between two keys means that the person has stopped typing. */
 const TYPING_PAUSE_MS = 1500;
@@ -24,7 +24,7 @@ export const isComposing = (event: KeyboardEvent) => event.isComposing || event.
 
 function step(by: number): void {
   const { section, id } = route.value;
-  if (section === "notices") return;
+  if (section !== "inbox" && section !== "history") return;
   const list = section === "inbox" ? queue.value : settled.value;
   const place = list.findIndex((question) => question.id === id);
   const next = list[place < 0 ? 0 : place + by];
@@ -66,7 +66,8 @@ function onKeyDown(event: KeyboardEvent): void {
   const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
   const modified = event.ctrlKey || event.metaKey;
 
-  if (key === "Escape") target.closest<HTMLElement>(".card")?.focus();
+  if (key === "Escape" && target.matches("[type=search]")) target.blur();
+  else if (key === "Escape") target.closest<HTMLElement>(".card")?.focus();
   else if (key === "Enter" && modified && !event.repeat) activate("Control+Enter", event);
   else if (modified || event.altKey || target.matches(TEXT_FIELDS)) return;
   else if (key === "J" || key === "K") step(key === "J" ? 1 : -1);

@@ -1,0 +1,149 @@
+import { effect, signal, untracked } from "@preact/signals";
+import { getVapidKey, listDevices, subscribePush, unsubscribePush } from "../api/devices";
+import { Refusal } from "../api/http";
+import { locale } from "../i18n";
+import { needsHomeScreen } from "../pwa/platform";
+import { forget, recall, remember } from "../state/storage";
+import { syncCount } from "../state/sync";
+import { subscriptionFor } from "./subscription";
+
+/** A browser that cannot reach its push service may never settle `subscribe`. */
+const PATIENCE_MS = 20_000;
+
+/** What no tap in the app can mend. */
+type Obstacle = "insecure" | "homeScreen" | "unsupported" | "denied";
+
+/** `refused` is the server's no, `failed` is the browser's, and `lost` was on until it was not. */
+export type PushProblem = Obstacle | "refused" | "failed" | "unreachable" | "lost";
+
+export interface PushState {
+  status: "on" | "off" | PushProblem;
+  detail?: string;
+}
+
+export function obstacle(): Obstacle | undefined {
+  if (!isSecureContext) return "insecure";
+  if (needsHomeScreen) return "homeScreen";
+  if (!(navigator.serviceWorker && "PushManager" in window && "Notification" in window)) {
+    return "unsupported";
+  }
+  if (Notification.permission === "denied") return "denied";
+}
+
+export const push = signal<PushState>({ status: obstacle() ?? (recall("push") ? "on" : "off") });
+
+/** A tap on the switch is being carried out. */
+export const switching = signal(false);
+
+/** The person has said "not now", or has turned push off. */
+export const inviteDismissed = signal(recall("pushInvite") === false);
+
+export function dismissInvite(): void {
+  inviteDismissed.value = true;
+  remember("pushInvite", false);
+}
+
+let last: Promise<unknown> = Promise.resolve();
+
+/** One change at a time, so that a check at start-up cannot undo a tap. */
+function inTurn(change: () => Promise<PushState>): Promise<void> {
+  const done = last.then(change).then((state) => {
+    push.value = state;
+  });
+  last = done.catch(() => {});
+  return done;
+}
+
+async function heldSubscription(): Promise<PushSubscription | null | undefined> {
+  const registration = await navigator.serviceWorker?.getRegistration();
+  return registration?.pushManager?.getSubscription();
+}
+
+function subscribeInBrowser(publicKey: string, dead: boolean): Promise<PushSubscription | null> {
+  return Promise.race([
+    navigator.serviceWorker.ready.then((ready) =>
+      subscriptionFor(ready.pushManager, publicKey, dead),
+    ),
+    new Promise<null>((resolve) => setTimeout(resolve, PATIENCE_MS, null)),
+  ]).catch(() => null);
+}
+
+async function subscribe(): Promise<PushState> {
+  try {
+    const [publicKey, devices] = await Promise.all([getVapidKey(), listDevices()]);
+    // A browser may go on offering a subscription that its push service has dropped.
+    const dead = devices.some(
+      ({ current, subscribed, lastPush }) => current && !subscribed && lastPush?.result === "gone",
+    );
+    const subscription = await subscribeInBrowser(publicKey, dead);
+    if (!subscription) return { status: "failed" };
+    await subscribePush({ ...subscription.toJSON(), language: locale });
+  } catch (error) {
+    if (error instanceof Refusal) return { status: "refused", detail: error.message };
+    return { status: "unreachable" };
+  }
+  remember("push", true);
+  // If push stops working after this, the inbox has to say so.
+  forget("pushInvite");
+  inviteDismissed.value = false;
+  return { status: "on" };
+}
+
+async function switchTo(change: () => Promise<PushState>): Promise<void> {
+  switching.value = true;
+  await inTurn(change).finally(() => {
+    switching.value = false;
+  });
+}
+
+/** Call it from a tap: a browser asks for the permission only then, and Safari only at once. */
+export function turnOn(): Promise<void> {
+  const asking = Notification.requestPermission();
+  return switchTo(async () =>
+    (await asking) === "granted" ? subscribe() : { status: obstacle() ?? "off" },
+  );
+}
+
+export function turnOff(): Promise<void> {
+  return switchTo(async () => {
+    const subscription = await heldSubscription().catch(() => null);
+    if (subscription) {
+      // Either is enough: the server also deletes a subscription once a push to it bounces.
+      const results = await Promise.allSettled([
+        unsubscribePush(subscription.endpoint),
+        subscription.unsubscribe(),
+      ]);
+      if (results.every(({ status }) => status === "rejected")) return push.value;
+    }
+    remember("push", false);
+    dismissInvite();
+    return { status: "off" };
+  });
+}
+
+/** Brings the browser and the server back in step with what the person chose. It never asks. */
+export function checkPush(): Promise<void> {
+  return inTurn(async () => {
+    const blocked = obstacle();
+    if (blocked) return { status: blocked };
+    const wanted = recall("push") ?? (await heldSubscription().catch(() => null));
+    if (!wanted) return push.value.status === "denied" ? { status: "off" } : push.value;
+    if (Notification.permission !== "granted") return { status: "lost" };
+    const state = await subscribe();
+    // A server out of reach says nothing about a subscription that it already has.
+    return state.status === "unreachable" ? push.value : state;
+  });
+}
+
+export function startPush(): () => void {
+  // The person may be back from the browser's settings, where the permission is changed.
+  const onReturn = () => document.hidden || void checkPush();
+  document.addEventListener("visibilitychange", onReturn);
+  const stop = effect(() => {
+    if (syncCount.value > 0) void untracked(checkPush);
+  });
+  return () => {
+    stop();
+    document.removeEventListener("visibilitychange", onReturn);
+  };
+}

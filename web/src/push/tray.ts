@@ -1,0 +1,52 @@
+import { effect } from "@preact/signals";
+import { Refusal, session } from "../api/http";
+import { setBadge } from "../pwa/badge";
+import type { NotificationData } from "../pwa/messages";
+import { pendingCount } from "../state/inbox";
+import { notices, readUpTo, sentAt } from "../state/notices";
+import { findQuestion, loadQuestion } from "../state/questions";
+import { soon } from "../state/soon";
+import { connection, syncCount } from "../state/sync";
+
+async function hasEnded(id: string): Promise<boolean> {
+  try {
+    // A push can outrun the socket, so a question that is not in the list may be brand new.
+    if (!findQuestion(id)) await loadQuestion(id);
+  } catch (error) {
+    return error instanceof Refusal;
+  }
+  return findQuestion(id)?.status !== "pending";
+}
+
+async function isSpent({ kind, id }: Partial<NotificationData>): Promise<boolean> {
+  if (session.value === null) return kind !== "outcome";
+  if (kind === "summary") return pendingCount.value === 0 && !document.hidden;
+  if (kind === "notice") {
+    return notices.value.some((notice) => notice.id === id && sentAt(notice) <= readUpTo.value);
+  }
+  return kind === "question" && typeof id === "string" && hasEnded(id);
+}
+
+async function tidy(): Promise<void> {
+  const registration = await navigator.serviceWorker?.getRegistration();
+  for (const notification of (await registration?.getNotifications?.()) ?? []) {
+    if (await isSpent(notification.data ?? {})) notification.close();
+  }
+}
+
+function update(): void {
+  const signedOut = session.value === null;
+  if (!signedOut && connection.value !== "live") return;
+  void setBadge(signedOut ? 0 : pendingCount.value);
+  tidy().catch(() => {});
+}
+
+/** Keeps the icon's badge and the notifications on show true to the inbox. */
+export function startTray(): void {
+  const updateSoon = soon(update, 100);
+  effect(() => {
+    for (const cause of [session, syncCount, pendingCount, readUpTo]) cause.value;
+    updateSoon();
+  });
+  document.addEventListener("visibilitychange", updateSoon);
+}

@@ -1,0 +1,14 @@
+/** What the service worker tells a page: the version now installed, or a fragment to open. */
+export type WorkerMessage = { version: string } | { open: string };
+
+/** What a notification carries, for the worker when it is tapped and for the page to tidy it. */
+export interface NotificationData {
+  /** An `outcome` is the worker's own report that something did not work. */
+  kind?: "question" | "notice" | "summary" | "test" | "outcome";
+  id?: string | null;
+  actions?: "yesno" | "confirm" | null;
+  /** Where in the app a tap leads. */
+  hash: string;
+  /** The stem of the `answerId` of a tap that has not got through. */
+  attempt?: string;
+}

@@ -1,0 +1,29 @@
+import { effect } from "@preact/signals";
+import { openAt } from "../state/flow";
+import { syncCount } from "../state/sync";
+import type { WorkerMessage } from "./messages";
+import { noteVersion } from "./update";
+
+/** Missing on plain HTTP, and in some private windows. */
+const workers = navigator.serviceWorker as ServiceWorkerContainer | undefined;
+
+/** Installs the worker, or looks for a newer one. With no network, the next occasion will do. */
+async function refresh(): Promise<void> {
+  try {
+    const registration = await workers?.getRegistration();
+    await (registration ? registration.update() : workers?.register("/sw.js"));
+  } catch {}
+}
+
+export function startWorker(): void {
+  if (!workers) return;
+  workers.onmessage = ({ data }: MessageEvent<WorkerMessage>) => {
+    if ("open" in data) openAt(data.open);
+    else noteVersion(data.version);
+  };
+  // A deployment drops the socket and a phone that wakes reconnects, so each sync is an occasion.
+  effect(() => {
+    syncCount.value;
+    void refresh();
+  });
+}

@@ -1,0 +1,39 @@
+import { BellOff, BellRing } from "lucide";
+import { t } from "../i18n";
+import { dismissInvite, inviteDismissed, push, switching, turnOn } from "../push/state";
+import { href } from "../state/route";
+import { Icon } from "../ui/Icon";
+
+/** It stands below the list, where its coming and going moves no row. */
+export function PushInvite() {
+  const { status } = push.value;
+  if (status === "on" || inviteDismissed.value) return null;
+  const oneTap = status === "off" || status === "lost";
+  return (
+    <section class="invite" aria-label={t.notifications}>
+      <span class="tile">
+        <Icon of={status === "off" ? BellRing : BellOff} />
+      </span>
+      <p aria-live="polite">{status === "off" ? t.invite : t.pushProblems[status].title}</p>
+      <div>
+        <button type="button" class="quiet" onClick={dismissInvite}>
+          {t.notNow}
+        </button>
+        {oneTap ? (
+          <button
+            type="button"
+            class="button small primary"
+            aria-disabled={switching.value}
+            onClick={() => switching.value || turnOn()}
+          >
+            {t.turnOn}
+          </button>
+        ) : (
+          <a class="button small" href={href("settings")}>
+            {t.whatToDo}
+          </a>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,66 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Device } from "../api/types";
+import { t } from "../i18n";
+import { changeDevice, signOutDevice } from "../state/devices";
+import { signOut } from "../state/session";
+import { useAction } from "../ui/action";
+import { Modal } from "../ui/Dialog";
+
+interface Props {
+  device: Device;
+  onClose(): void;
+}
+
+export function Rename({ device, onClose }: Props) {
+  const [name, setName] = useState(device.name);
+  const { run, busy, warning } = useAction();
+  const field = useRef<HTMLInputElement>(null);
+
+  useEffect(() => {
+    field.current?.focus();
+    field.current?.select();
+  }, []);
+
+  function onSubmit(event: Event): void {
+    event.preventDefault();
+    void run(() => changeDevice(device.id, { name: name.trim() }).then(onClose));
+  }
+
+  return (
+    <Modal title={t.renameDevice} onClose={onClose}>
+      <form class="field" onSubmit={onSubmit}>
+        <input
+          ref={field}
+          type="text"
+          aria-label={t.deviceName}
+          dir="auto"
+          required
+          value={name}
+          onInput={(event) => setName(event.currentTarget.value)}
+        />
+        {warning}
+        <button type="submit" class="button primary" aria-disabled={busy}>
+          {t.save}
+        </button>
+      </form>
+    </Modal>
+  );
+}
+
+export function SignOut({ device, onClose }: Props) {
+  const { run, busy, warning } = useAction();
+  return (
+    <Modal title={t.signOutOf(device.name)} onClose={onClose}>
+      <p class="explain">{t.signOutWhy}</p>
+      {warning}
+      <button
+        type="button"
+        class="button no"
+        aria-disabled={busy}
+        onClick={() => run(() => (device.current ? signOut() : signOutDevice(device.id)))}
+      >
+        {t.signOut}
+      </button>
+    </Modal>
+  );
+}

@@ -1,0 +1,85 @@
+import { LogOut, Monitor, Pencil, Send, Smartphone } from "lucide";
+import { useState } from "preact/hooks";
+import type { Device } from "../api/types";
+import { t } from "../i18n";
+import { testDevice } from "../state/devices";
+import { useAction } from "../ui/action";
+import { Icon } from "../ui/Icon";
+import { Ago } from "../ui/Time";
+import { Rename, SignOut } from "./DeviceDialogs";
+
+/** A device's name is all that tells what it is. */
+const HANDHELD = /phone|ipad|android|pixel|galaxy|celular|telem[oó]vel|tablet/i;
+
+function PushResult({ device: { subscribed, lastPush } }: { device: Device }) {
+  // A dropped subscription is news only until it is replaced, and any other result only while on.
+  if (!lastPush || subscribed === (lastPush.result === "gone")) {
+    return (
+      <p class="state" data-state={subscribed ? "delivered" : "off"}>
+        {subscribed ? t.noPushYet : t.pushIsOff}
+      </p>
+    );
+  }
+  const { result, status, at } = lastPush;
+  return (
+    <p class="state" data-state={result}>
+      <span>
+        {t.pushResults[result]}
+        {result !== "delivered" && status && ` (HTTP ${status})`} · <Ago at={at} />
+      </span>
+    </p>
+  );
+}
+
+export function DeviceRow({ device }: { device: Device }) {
+  const [dialog, setDialog] = useState<"rename" | "signOut" | null>(null);
+  const [unanswered, setUnanswered] = useState(false);
+  const { run, busy, warning } = useAction();
+  const close = () => setDialog(null);
+
+  async function test(): Promise<void> {
+    setUnanswered(false);
+    setUnanswered(!(await testDevice(device)));
+  }
+
+  return (
+    <li class="device" aria-label={device.name} data-current={device.current}>
+      <span class="tile">
+        <Icon of={HANDHELD.test(device.name) ? Smartphone : Monitor} />
+      </span>
+      <div class="device-about">
+        <h4>
+          <bdi>{device.name}</bdi> {device.current && <span class="chip">{t.thisDevice}</span>}
+        </h4>
+        {!device.current && (
+          <p>
+            {t.lastSeen} <Ago at={device.seenAt} />
+          </p>
+        )}
+        <div role="status">
+          <PushResult device={device} />
+          {unanswered && <p class="warning">{t.noTestResult}</p>}
+        </div>
+        {warning}
+      </div>
+      <div class="device-actions">
+        {device.subscribed && (
+          <button type="button" class="quiet" aria-disabled={busy} onClick={() => run(test)}>
+            <Icon of={Send} />
+            {t.test}
+          </button>
+        )}
+        <button type="button" class="quiet" onClick={() => setDialog("rename")}>
+          <Icon of={Pencil} />
+          {t.rename}
+        </button>
+        <button type="button" class="quiet" onClick={() => setDialog("signOut")}>
+          <Icon of={LogOut} />
+          {t.signOut}
+        </button>
+      </div>
+      {dialog === "rename" && <Rename device={device} onClose={close} />}
+      {dialog === "signOut" && <SignOut device={device} onClose={close} />}
+    </li>
+  );
+}

@@ -1,0 +1,61 @@
+import { Download, Volume2 } from "lucide";
+import { t } from "../i18n";
+import { push } from "../push/state";
+import { install } from "../pwa/install";
+import { devices, loadDevices } from "../state/devices";
+import { setSound, soundOn } from "../state/sound";
+import { syncCount } from "../state/sync";
+import { Loading } from "../ui/Blank";
+import { usePoll } from "../ui/poll";
+import { DeviceRow } from "./DeviceRow";
+import { Pair } from "./Pair";
+import { HideText, PushSwitch } from "./Push";
+import { Setting, Switch } from "./Setting";
+
+const POLL_MS = 10_000;
+
+export function Settings() {
+  const failing = usePoll(loadDevices, POLL_MS, [syncCount.value, push.value.status]);
+  const list = devices.value;
+  return (
+    <div class="page settings">
+      <div class="list-head">
+        <h2>{t.sections.settings}</h2>
+      </div>
+      <section aria-labelledby="this-device">
+        <h3 id="this-device" class="eyebrow">
+          {t.thisDevice}
+        </h3>
+        <div class="group">
+          <PushSwitch />
+          <HideText device={list?.find(({ current }) => current)} />
+          <Switch icon={Volume2} {...t.sound} on={soundOn.value} onChange={setSound} />
+          {install.value && (
+            <Setting icon={Download} {...t.installApp}>
+              <button type="button" class="button small" onClick={install.value}>
+                {t.install}
+              </button>
+            </Setting>
+          )}
+        </div>
+      </section>
+      <section aria-labelledby="devices">
+        <h3 id="devices" class="eyebrow">
+          {t.devices}
+        </h3>
+        <div class="group">
+          <Pair />
+          {list ? (
+            <ul>
+              {list.map((device) => (
+                <DeviceRow key={device.id} device={device} />
+              ))}
+            </ul>
+          ) : (
+            <Loading failing={failing} />
+          )}
+        </div>
+      </section>
+    </div>
+  );
+}

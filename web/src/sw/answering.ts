@@ -1,0 +1,52 @@
+import { newAnswerId } from "../api/answerId";
+import type { Question } from "../api/types";
+import { setBadge } from "../pwa/badge";
+import type { NotificationData } from "../pwa/messages";
+import { call } from "./api";
+import { show } from "./notifications";
+import { type Words, wordsIn } from "./words";
+
+interface Verdict {
+  error?: { code: string };
+  question?: Question;
+}
+
+function ending({ status, type, answer, answeredBy }: Question, words: Words): string {
+  if (status === "expired" || status === "cancelled") return words[status];
+  if (status === "declined") return words.declinedBy(answeredBy ?? "");
+  const label = type === "confirm" ? words.confirm : answer ? words.yes : words.no;
+  return words.answeredBy(answeredBy ?? "", label);
+}
+
+async function recount(): Promise<void> {
+  const { content } = await call<{ questions: Question[] }>("questions?status=pending&limit=200");
+  await setBadge(content.questions.length);
+}
+
+/** Sends the answer that a notification's button stands for. Only success is silent. */
+export async function answerFrom(notification: Notification, action: string): Promise<void> {
+  const { body, lang, tag } = notification;
+  const words = wordsIn(lang);
+  // A second tap on the same button repeats its id, so a reply that was lost counts once.
+  const data: NotificationData = { attempt: newAnswerId(), ...notification.data };
+  const post = () =>
+    call<Verdict>(`questions/${encodeURIComponent(data.id ?? "")}/answer`, {
+      answer: action === "yes",
+      answerId: `${data.attempt}-${action}`,
+    });
+  const reply = await post()
+    .catch(post)
+    .catch(() => undefined);
+
+  if (reply?.ok) return recount().catch(() => {});
+  const { error, question } = reply?.content ?? {};
+  if (question || error?.code === "not_found") {
+    const why = question ? ending(question, words) : words.gone;
+    const outcome = { kind: "outcome", hash: data.hash } as const;
+    return show({ title: words.late, body: `${why}\n${body}`, lang, tag, data: outcome });
+  }
+  if (error?.code === "signed_out") {
+    return show({ title: words.signedOut, body, lang, tag, data: { ...data, actions: null } });
+  }
+  return show({ title: words.notSent, body, lang, tag, data });
+}

@@ -1,0 +1,20 @@
+import { type IconNode, TriangleAlert } from "lucide";
+import type { ComponentChildren } from "preact";
+import { Icon } from "./Icon";
+
+interface Props {
+  title: string;
+  icon?: IconNode;
+  children: ComponentChildren;
+}
+
+/** Something that stands in the way, and what to do about it. */
+export function Callout({ title, icon = TriangleAlert, children }: Props) {
+  return (
+    <div class="callout" role="status">
+      <Icon of={icon} />
+      <b>{title}</b>
+      <div>{children}</div>
+    </div>
+  );
+}
