@@ -3,12 +3,27 @@ import pytest
 from harness.agents import WireAgent
 from harness.people import http_session, sign_in
 from harness.processes import Askrelay, RedisServer
+from harness.push import PushService
 from harness.stores import Inside
 
 
 @pytest.fixture(scope="session")
-async def standing_server(tmp_path_factory):
-    async with Askrelay(tmp_path_factory.mktemp("standing"), "serve", "--no-open") as server:
+async def standing_push_service():
+    async with PushService() as service:
+        yield service
+
+
+@pytest.fixture
+def push_service(standing_push_service):
+    """A mock push service on loopback, which the shared server allows."""
+    yield standing_push_service
+    standing_push_service.forget_everyone()
+
+
+@pytest.fixture(scope="session")
+async def standing_server(tmp_path_factory, standing_push_service):
+    folder = tmp_path_factory.mktemp("standing")
+    async with Askrelay(folder, "serve", "--no-open", push_origins=standing_push_service.origin) as server:
         yield server
 
 

@@ -9,7 +9,7 @@ from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 
 # What may stay for ever: the installation, people, tokens and the trimmed stream.
-_PERMANENT = re.compile(r"(meta|names|events|retired|tokens|token:\w+(:secrets)?|secret:\w+|(groups|members):.+)")
+_PERMANENT = re.compile(r"(meta|names|events|retired|push|tokens|token:\w+(:secrets)?|secret:\w+|(groups|members):.+)")
 _TIMES = ("createdAt", "expiresAt", "settledAt", "collectedAt", "idleSince")
 
 

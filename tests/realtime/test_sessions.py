@@ -28,7 +28,11 @@ def redeem(person, code, **headers):
 async def test_every_route_needs_a_session_even_on_loopback(agent, stranger):
     question = f"/api/questions/{await agent.leave()}"
     reads = [("GET", path) for path in ("/api/session", "/api/questions", question, "/api/notices")]
-    for method, path in [*reads, ("POST", f"{question}/answer"), ("POST", f"{question}/decline")]:
+    reads += [("GET", f"/api/{path}") for path in ("devices", "agents", "push/test")]
+    writes = [("POST", f"{question}/{action}") for action in ("answer", "decline", "extend")]
+    writes += [("POST", f"/api/{path}") for path in ("pairings", "sample", "push/subscribe", "push/unsubscribe")]
+    writes += [("PATCH", "/api/devices/x"), ("DELETE", "/api/devices/x"), ("DELETE", "/api/session")]
+    for method, path in reads + writes:
         reply = await stranger.request(method, path)
         assert (reply.status, reply.body["error"]["code"]) == (401, "signed_out")
         assert "askrelay pair" in reply.body["error"]["message"]

@@ -75,9 +75,11 @@ async def test_ended_questions_and_notices_go_after_the_retention(scene):
 
 
 async def test_the_stream_keeps_what_is_recent_or_unhandled_for_a_day_at_most(scene):
-    _, handled, unacknowledged, unread, recent = scene.add_entries(DAY + 60, 3000, 2000, 1000, 500)
-    scene.redis.xgroup_create(scene.events, "group", 0)
+    ancient, handled, unacknowledged, unread, recent = scene.add_entries(DAY + 60, 3000, 2000, 1000, 500)
+    scene.redis.xgroup_create(scene.events, "group", ancient)
+    scene.redis.xgroup_create(scene.events, "a day behind", 0)
     await scene.store.sweep()
+    assert [group["name"] for group in scene.redis.xinfo_groups(scene.events)] == ["group"]
     assert scene.entries() == [handled, unacknowledged, unread, recent]
 
     scene.redis.xreadgroup("group", "member", {scene.events: ">"}, count=2)
@@ -113,7 +115,7 @@ async def test_a_member_takes_over_what_a_dead_one_left_and_says_when_its_group_
 
         waiting = asyncio.ensure_future(anext(batches))
         scene.redis.xgroup_destroy(scene.events, "group")
-        assert await waiting is None
+        assert [event.is_gap_of("group") for event in await waiting] == [True]
 
 
 async def test_a_store_in_another_format_is_refused_untouched(scene):

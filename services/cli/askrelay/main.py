@@ -7,7 +7,7 @@ import click
 from askrelay.commands.connect import connect
 from askrelay.commands.pair import pair
 from askrelay.commands.serve import serve, stop
-from askrelay.commands.services import gateway, realtime
+from askrelay.commands.services import gateway, push_worker, realtime
 from askrelay.commands.token import token
 from askrelay_core import __version__
 from askrelay_core.errors import AskrelayError
@@ -28,7 +28,7 @@ class _Main(click.Group):
 
 @click.group(
     cls=_Main,
-    commands=[serve, stop, pair, connect, token, gateway, realtime],
+    commands=[serve, stop, pair, connect, token, gateway, realtime, push_worker],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="askrelay %(version)s")

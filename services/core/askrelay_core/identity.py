@@ -35,12 +35,20 @@ class Token:
     name: str
 
 
+SAMPLE_TOKEN = Token("sample", "sample")
+
+
 @dataclass(frozen=True, slots=True)
 class Agent:
     token: Token
     name: str
     client: str | None = None
     session: str | None = None
+
+    @property
+    def tag(self) -> str | None:
+        """Tells agents of one name apart. Without a session, nothing does."""
+        return self.session[:4] if self.session else None
 
     def card(self) -> dict[str, str | None]:
         return {"name": self.name, "client": self.client, "tokenName": self.token.name}

@@ -16,7 +16,7 @@ def configure_logs() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=stamp))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
-    for package in ("askrelay", "askrelay_core", "askrelay_gateway", "askrelay_realtime"):
+    for package in ("askrelay", "askrelay_core", "askrelay_gateway", "askrelay_push", "askrelay_realtime"):
         logging.getLogger(package).setLevel(logging.INFO)
     structlog.configure(
         processors=[*stamp, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],

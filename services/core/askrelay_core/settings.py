@@ -2,18 +2,21 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import platformdirs
 from dotenv.parser import parse_stream
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, ValidationInfo, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from askrelay_core import limits
 from askrelay_core.clock import parse_duration, parse_seconds
 from askrelay_core.errors import SetupError
+from askrelay_core.push import keys
+from askrelay_core.push.subject import PROJECT_SUBJECT, checked_subject
 
 FILE_NAME = "askrelay.env"
 DEFAULT_PORT = 3010
@@ -52,6 +55,14 @@ def _secret(value: str) -> str:
     return value
 
 
+def _origins(value: object) -> object:
+    return tuple(map(origin_of, value.replace(",", " ").split())) if isinstance(value, str) else value
+
+
+def _unless_empty(check: Callable[[str], str]) -> AfterValidator:
+    return AfterValidator(lambda text: text and check(text))
+
+
 Origin = Annotated[str, AfterValidator(origin_of)]
 TimeoutMs = Annotated[int, BeforeValidator(_timeout)]
 
@@ -86,6 +97,25 @@ class Settings(BaseSettings):
         description="The address at which other machines reach this server. Set it behind any proxy or tunnel. "
         "While it is set, every agent needs a token.",
     )
+    push_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_origins)] = Field(
+        (),
+        description="Push services to allow beside the browser makers' own, comma-separated. `*.` matches subdomains.",
+    )
+    vapid_private_key: Annotated[str, _unless_empty(keys.checked_private_key)] = Field(
+        "",
+        repr=False,
+        validation_alias="VAPID_PRIVATE_KEY",
+        description="The key that signs pushes, as raw base64url. With none, one is made and kept in the store.",
+    )
+    vapid_public_key: Annotated[str, _unless_empty(keys.checked_public_key)] = Field(
+        "", validation_alias="VAPID_PUBLIC_KEY", description="Its public key. Optional, and checked against it."
+    )
+    vapid_subject: Annotated[str, AfterValidator(checked_subject)] = Field(
+        "",
+        validation_alias="VAPID_SUBJECT",
+        description="Whom a push service may contact: a `mailto:` address or an `https://` URL. "
+        f"With none, the public URL's host, else `{PROJECT_SUBJECT}`.",
+    )
     hold_seconds: Annotated[float, BeforeValidator(lambda value: parse_seconds(str(value)))] | None = Field(
         None,
         description="How long a call blocks before it returns `pending`, in place of each host's own hold.",
@@ -112,13 +142,21 @@ class Settings(BaseSettings):
         "", repr=False, description="The token that `askrelay connect` gives a host, in place of `local`."
     )
 
+    @field_validator("vapid_public_key")
+    @classmethod
+    def _belongs_to_the_private_key(cls, public_key: str, info: ValidationInfo) -> str:
+        private_key = info.data.get("vapid_private_key")
+        if public_key and private_key and keys.public_key_of(private_key) != public_key:
+            raise ValueError("it is not the public key of VAPID_PRIVATE_KEY")
+        return public_key
+
     @property
     def file(self) -> Path:
         return self.data_dir / FILE_NAME
 
 
 def variable(field: str) -> str:
-    return "PORT" if field.upper() == "PORT" else f"ASKRELAY_{field.upper()}"
+    return str(Settings.model_fields[field.lower()].validation_alias or f"ASKRELAY_{field.upper()}")
 
 
 def load_settings(data_dir: Path | None = None, **flags: Any) -> Settings:

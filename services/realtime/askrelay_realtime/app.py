@@ -9,8 +9,10 @@ from askrelay_core.http.api import error_response, new_api
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_core.store.inbox import AlreadyEnded
+from askrelay_realtime.devices import device_routes
 from askrelay_realtime.feed import run_feed
 from askrelay_realtime.inbox import inbox_routes
+from askrelay_realtime.push import push_routes
 from askrelay_realtime.sessions import Sessions
 from askrelay_realtime.sockets import Sockets
 from askrelay_realtime.static import app_files, with_browser_headers
@@ -25,7 +27,8 @@ class Realtime:
         api = new_api()
         api.exception_handler(AlreadyEnded)(_already_ended)
         api.include_router(sessions.routes())
-        api.include_router(inbox_routes(store, sessions))
+        for routes in (inbox_routes, device_routes, push_routes):
+            api.include_router(routes(store, settings, sessions))
         self._api = with_browser_headers(api)
 
         files = new_api()

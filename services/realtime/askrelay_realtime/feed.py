@@ -15,9 +15,6 @@ async def run_feed(store: Store, sockets: Sockets) -> None:
     async for events in store.events.consume(_GROUP):
         # What is not acknowledged is claimed again, by this replica or another.
         with suppress(StoreAway):
-            if events is None:
-                await sockets.resync_everyone()
-                continue
             for event in events:
                 await _emit(event, sockets)
             await store.events.acknowledge(_GROUP, events)
@@ -25,6 +22,8 @@ async def run_feed(store: Store, sockets: Sockets) -> None:
 
 async def _emit(event: Event, sockets: Sockets) -> None:
     match event.kind, event.subject:
+        case "gap", _ if event.is_gap_of(_GROUP):
+            await sockets.resync_everyone()
         case "notice", Notice() as notice:
             await sockets.emit("notice", notice.view(), event.people)
         case "waiting", Question() as question:

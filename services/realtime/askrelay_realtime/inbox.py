@@ -1,14 +1,19 @@
 """The routes with which a person reads and settles questions, and reads notices."""
 
+import uuid
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
 
 from askrelay_core import limits
 from askrelay_core.http.bodies import read_object
-from askrelay_core.identity import Device
+from askrelay_core.identity import SAMPLE_TOKEN, Agent, Device
 from askrelay_core.questions import fields
 from askrelay_core.questions.answers import check_answer, check_note
+from askrelay_core.questions.model import Ask
+from askrelay_core.questions.search import words_of
+from askrelay_core.questions.validate import read_ask
+from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_realtime.sessions import Sessions
 
@@ -18,7 +23,7 @@ Cursor = Annotated[str, Query(pattern=r"^[0-9]{0,16}$")]
 _DEFAULT_PAGE = 50
 
 
-def inbox_routes(store: Store, sessions: Sessions) -> APIRouter:
+def inbox_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRouter:
     router = APIRouter(prefix="/api")
     signed_in = Depends(sessions.device)
 
@@ -28,8 +33,12 @@ def inbox_routes(store: Store, sessions: Sessions) -> APIRouter:
         status: Literal["pending", "settled"] = "pending",
         limit: Limit = _DEFAULT_PAGE,
         cursor: Cursor = "",
+        q: Annotated[str, Query(max_length=200)] = "",
     ) -> dict[str, Any]:
-        questions, next_cursor = await store.inbox.page(device.person, status, limit, cursor or None)
+        if words := words_of(q):
+            questions, next_cursor = await store.inbox.search(device.person, status, words, limit, cursor or None)
+        else:
+            questions, next_cursor = await store.inbox.page(device.person, status, limit, cursor or None)
         return {"questions": [question.view() for question in questions], "next": next_cursor}
 
     @router.get("/questions/{question_id}")
@@ -47,6 +56,21 @@ def inbox_routes(store: Store, sessions: Sessions) -> APIRouter:
     async def decline(question_id: str, request: Request, device: Annotated[Device, signed_in]) -> dict[str, Any]:
         body = await read_object(request)
         return (await store.inbox.settle(question_id, device, "declined", None, *_extras(body))).view()
+
+    @router.post("/questions/{question_id}/extend")
+    async def extend(question_id: str, request: Request, device: Annotated[Device, signed_in]) -> dict[str, Any]:
+        expires_at = fields.moment((await read_object(request)).get("expiresAt"), "expiresAt")
+        return (await store.inbox.extend(question_id, device.person, expires_at)).view()
+
+    @router.post("/sample", status_code=201)
+    async def ask_sample(request: Request, device: Annotated[Device, signed_in]) -> dict[str, Any]:
+        given = read_ask(await read_object(request), settings.default_timeout)
+        ask = Ask(given.content, given.timeout_ms, to=device.person.name, wait=False)
+        return (await store.asking.ask(str(uuid.uuid4()), ask, Agent(SAMPLE_TOKEN, "askrelay"), None)).question.view()
+
+    @router.get("/agents")
+    async def list_agents(device: Annotated[Device, signed_in]) -> dict[str, Any]:
+        return {"agents": await store.agents.connected(device.person)}
 
     @router.get("/notices")
     async def list_notices(

@@ -7,7 +7,7 @@ from starlette.requests import HTTPConnection
 
 from askrelay_core.errors import SignedOut
 from askrelay_core.http.bodies import read_object
-from askrelay_core.http.origins import require_own_origin
+from askrelay_core.http.origins import app_origin, require_own_origin
 from askrelay_core.identity import Device
 from askrelay_core.questions import fields
 from askrelay_core.settings import Settings
@@ -68,7 +68,8 @@ class Sessions:
 
         @router.delete("/api/session")
         async def sign_out(request: Request) -> Response:
-            await self._store.devices.sign_out(await self._store.devices.authenticate(self.cookie_of(request)))
+            device = await self._store.devices.authenticate(self.cookie_of(request))
+            await self._store.devices.sign_out(device.person, device.id)
             response = Response(status_code=204)
             self._set_cookie(request, response, "", 0)
             return response
@@ -76,12 +77,7 @@ class Sessions:
         return router
 
     def _set_cookie(self, request: Request, response: Response, cookie: str, seconds: int) -> None:
-        headers = request.headers
-        secure = (
-            headers.get("origin", "").startswith("https:")
-            or headers.get("x-forwarded-proto") == "https"
-            or self._public_url == f"https://{headers.get('host')}"
-        )
+        secure = app_origin(request.headers, self._public_url).startswith("https:")
         response.set_cookie(self._cookie_name, cookie, seconds, httponly=True, samesite="lax", secure=secure)
 
 

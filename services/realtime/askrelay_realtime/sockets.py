@@ -12,8 +12,10 @@ from starlette.types import Receive, Scope, Send
 from askrelay_core.errors import AskrelayError, ForeignOrigin, SignedOut, StoreAway
 from askrelay_core.http.api import error_response
 from askrelay_core.http.origins import require_own_origin
+from askrelay_core.questions.validate import read_id
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
+from askrelay_core.store.devices import device_id_of
 from askrelay_realtime.adapter import StoreAdapter
 from askrelay_realtime.sessions import Sessions
 
@@ -34,6 +36,7 @@ class Sockets:
             ping_timeout=10,
         )
         self._server.on("connect", self._connect)
+        self._server.on("shown", self._shown)
         self._server.on("disconnect", self._disconnect)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -72,6 +75,12 @@ class Sockets:
             self._cookies.pop(sid, None)
             raise socketio.exceptions.ConnectionRefusedError(error.code) from None
         await self._server.enter_room(sid, _room(device.person.key))
+
+    async def _shown(self, sid: str, data: object = None, *_: object) -> None:
+        cookie = self._cookies.get(sid)
+        if cookie and isinstance(data, dict):
+            with suppress(AskrelayError):
+                await self._store.pushes.mark_shown(read_id(data.get("id")), device_id_of(cookie))
 
     async def _disconnect(self, sid: str, _reason: object) -> None:
         self._cookies.pop(sid, None)

@@ -9,9 +9,16 @@ import segno
 from askrelay.commands.options import data_dir_option
 from askrelay.local.instance import local_address
 from askrelay.local.stores import with_store
+from askrelay_core.http.origins import phone_problem
 from askrelay_core.identity import OWNER
 from askrelay_core.settings import load_settings
 from askrelay_core.store.devices import CODE_MINUTES
+
+_WARNINGS = {
+    "loopback": "a phone cannot reach {address}, so this link works only on this machine.",
+    "plain_http": "{address} is plain HTTP, where a phone can sign in but can neither install the app nor get pushes.",
+}
+_REMEDY = "For a phone, put askrelay behind HTTPS and start it with --public-url (see docs/phone.md)."
 
 
 @click.command()
@@ -24,6 +31,8 @@ def pair(person: str, as_json: bool, data_dir: Path | None) -> None:
     pairing = with_store(settings, lambda store: store.devices.pair(person))
     address = settings.public_url or local_address(settings)
     link = pairing.link(address)
+    if problem := phone_problem(address):
+        click.echo(f"Warning: {_WARNINGS[problem].format(address=address)} {_REMEDY}\n", err=True)
     if as_json:
         click.echo(json.dumps({"code": pairing.short_code, "url": link}))
         return

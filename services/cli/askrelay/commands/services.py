@@ -43,6 +43,17 @@ def realtime(host: str | None, port: int | None, data_dir: Path | None) -> None:
     _run_alone(Realtime, load_settings(data_dir, port=port), host)
 
 
+@click.command()
+@host_option
+@port_option
+@data_dir_option
+def push_worker(host: str | None, port: int | None, data_dir: Path | None) -> None:
+    """Run the service that sends Web Push. Needs ASKRELAY_REDIS_URL."""
+    from askrelay_push.app import PushWorker
+
+    _run_alone(PushWorker, load_settings(data_dir, port=port), host)
+
+
 def _run_alone(make_service: MakeService, settings: Settings, host: str | None) -> None:
     if not settings.redis_url:
         raise SetupError("A single service needs ASKRELAY_REDIS_URL. Only `askrelay serve` brings a store of its own.")

@@ -15,6 +15,7 @@ from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_core.upkeep import Upkeep
 from askrelay_gateway.app import Gateway
+from askrelay_push.app import PushWorker
 from askrelay_realtime.app import Realtime
 
 
@@ -42,5 +43,6 @@ async def serve_all(
         services: list[Service] = [
             Gateway(store, settings, allow_tokenless=not settings.public_url),
             Realtime(store, settings),
+            PushWorker(store, settings),
         ]
         await Server(services, upkeep).run_until_stopped(sockets, greet, *jobs)

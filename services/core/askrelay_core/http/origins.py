@@ -1,6 +1,7 @@
 """Where a request comes from."""
 
 import ipaddress
+from typing import Literal
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -35,3 +36,18 @@ def require_own_origin(headers: Headers, public_url: str) -> None:
         own = bool(origin) and origin.lower() in (public_url, f"http://{host}", f"https://{host}")
     if not own:
         raise ForeignOrigin
+
+
+def app_origin(headers: Headers, public_url: str) -> str:
+    """Where a browser has the app open, for a request that `require_own_origin` has passed."""
+    host = headers.get("host", "")
+    secure = headers.get("x-forwarded-proto") == "https" or public_url == f"https://{host}"
+    # A host name has at most 253 characters.
+    return (headers.get("origin") or f"{'https' if secure else 'http'}://{host}")[:270]
+
+
+def phone_problem(address: str) -> Literal["loopback", "plain_http"] | None:
+    """Why a phone cannot use the app at this address: it cannot reach it, or can neither install nor push."""
+    if is_loopback(urlsplit(address).hostname):
+        return "loopback"
+    return None if address.startswith("https:") else "plain_http"

@@ -6,6 +6,7 @@ those as they were meant. A refusal names the field, the rule and a valid exampl
 
 import json
 import math
+from datetime import datetime
 from typing import Any
 
 from askrelay_core.errors import Invalid
@@ -83,3 +84,15 @@ def integer(value: object, field: str, example: str) -> int | None:
     if type(given) is int or (type(given) is float and math.isfinite(given)):
         return round(given)
     raise refusal(field, "must be a number", example)
+
+
+def moment(value: object, field: str) -> int:
+    """An RFC 3339 time, as milliseconds since the epoch."""
+    example = '"2027-01-31T09:00:00Z"'
+    try:
+        parsed = datetime.fromisoformat(text(value, field, 100, example).strip().upper())
+    except ValueError:
+        parsed = None
+    if parsed is None or parsed.tzinfo is None:
+        raise refusal(field, "must be an RFC 3339 time with its zone", example)
+    return round(parsed.timestamp() * 1000)

@@ -6,6 +6,7 @@ from typing import Self
 
 from askrelay_core.errors import SetupError, StoreAway
 from askrelay_core.settings import Settings
+from askrelay_core.store.agents import Agents
 from askrelay_core.store.asking import Asking
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.devices import Devices
@@ -13,6 +14,7 @@ from askrelay_core.store.events import Events
 from askrelay_core.store.inbox import Inbox
 from askrelay_core.store.notices import Notices
 from askrelay_core.store.people import People
+from askrelay_core.store.pushes import Pushes
 from askrelay_core.store.tokens import Tokens
 
 FORMAT = 1
@@ -37,6 +39,8 @@ class Store:
         self.people = People(connection)
         self.tokens = Tokens(connection)
         self.devices = Devices(connection)
+        self.agents = Agents(connection)
+        self.pushes = Pushes(connection, settings)
         self.events = Events(connection)
 
     async def __aenter__(self) -> Self:

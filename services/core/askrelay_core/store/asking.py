@@ -102,8 +102,10 @@ class Asking:
         _, over = await self._connection.run("watch", waiters=encode(entries))
         return {position: question_from(row) if row else None for position, row in over}
 
-    async def release(self, question_id: str, hold: Hold) -> None:
-        await self._connection.run("release", id=question_id, token=hold.token_id, call=hold.call)
+    async def release(self, question_id: str, hold: Hold) -> int | None:
+        """Ends a hold that saw no ending. Returns the question's deadline as it is now."""
+        reply = await self._connection.run("release", id=question_id, token=hold.token_id, call=hold.call)
+        return None if reply == ["missing"] else int(reply[1])
 
     async def cancel(self, question_id: str, token: Token, reason: str) -> Question:
         reply = await self._connection.run("cancel", id=question_id, token=token.id, reason=reason)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from askrelay_core import errors
 from askrelay_core.identity import Device, Person, checked_name, digest, name_key
 from askrelay_core.store.connection import Connection
+from askrelay_core.store.rows import DeviceRecord, device_from
 
 SESSION_SECONDS = 365 * 24 * 3600
 CODE_MINUTES = 10
@@ -79,8 +80,30 @@ class Devices:
         _, name, person_key, person_name, admin = reply
         return Device(device_id, name, Person(person_key, person_name, bool(admin)))
 
-    async def sign_out(self, device: Device) -> None:
-        await self._connection.run("sign_out", id=device.id, person=device.person.key)
+    async def all(self, person: Person) -> list[DeviceRecord]:
+        _, rows = await self._connection.run("list_devices", person=person.key)
+        return sorted(map(device_from, rows), key=lambda record: record.created_at)
+
+    async def update(self, person: Person, device_id: str, name: str | None, hide_text: bool | None) -> DeviceRecord:
+        """None leaves a field as it is."""
+        reply = await self._connection.run(
+            "update_device",
+            id=device_id,
+            person=person.key,
+            name=name,
+            hide_text=None if hide_text is None else int(hide_text),
+        )
+        if reply == ["missing"]:
+            raise errors.NotFound("You have no device with that id.")
+        return device_from(reply[1])
+
+    async def sign_out(self, person: Person, device_id: str) -> None:
+        """Does nothing if that is not one of the person's devices."""
+        await self._connection.run("sign_out", id=device_id, person=person.key)
+
+
+def device_id_of(cookie: str) -> str:
+    return cookie.partition(".")[0]
 
 
 def _plain(code: str) -> str:

@@ -26,9 +26,14 @@ class Event:
 
     entry: str
     kind: str
+    id: str
     version: int
     subject: Question | Notice | None
     people: list[str]
+
+    def is_gap_of(self, group: str) -> bool:
+        """The group was made anew here, and has missed whatever came before."""
+        return (self.kind, self.id) == ("gap", group)
 
 
 class Events:
@@ -50,16 +55,14 @@ class Events:
     async def publish_socket_message(self, message: str) -> None:
         await self._connection.command("PUBLISH", self._connection.names.channel("sockets"), message)
 
-    async def consume(self, group: str) -> AsyncIterator[list[Event] | None]:
-        """This member's share of the stream, for ever. None means that the group was lost and made anew."""
+    async def consume(self, group: str) -> AsyncIterator[list[Event]]:
+        """This member's share of the stream, for ever."""
         member, joined, claim_at = secrets.token_hex(8), False, 0.0
         while True:
             try:
                 if not joined:
                     await self._connection.run("join_group", group=group)
                     joined = True
-                    if claim_at:
-                        yield None
                 if time.monotonic() >= claim_at:
                     entries = await self._claim(group, member)
                     claim_at = time.monotonic() + (0 if entries else _BLOCK_MS / 1000)
@@ -99,8 +102,8 @@ class Events:
     async def _with_subjects(self, entries: list[list[str]]) -> list[Event]:
         _, subjects = await self._connection.run("read_subjects", events=encode([entry[1:3] for entry in entries]))
         events = []
-        for (entry, kind, _, version), found in zip(entries, subjects, strict=True):
+        for (entry, kind, subject_id, version), found in zip(entries, subjects, strict=True):
             row, people = found or (None, [])
             subject = None if row is None else notice_from(row) if kind == "notice" else question_from(row)
-            events.append(Event(entry, kind, int(version), subject, people))
+            events.append(Event(entry, kind, subject_id, int(version), subject, people))
         return events

@@ -6,8 +6,13 @@ from typing import Any, Literal
 from askrelay_core.errors import Conflict, NotFound
 from askrelay_core.identity import Device, Person, digest
 from askrelay_core.questions.model import Question
+from askrelay_core.questions.search import has_words
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.rows import encode, question_from
+
+Index = Literal["pending", "settled"]
+
+_SEARCH_STEPS = 10
 
 
 class AlreadyEnded(Conflict):
@@ -28,12 +33,25 @@ class Inbox:
         return _found(reply)
 
     async def page(
-        self, person: Person, index: Literal["pending", "settled"], limit: int, cursor: str | None = None
+        self, person: Person, index: Index, limit: int, cursor: str | None = None
     ) -> tuple[list[Question], str | None]:
         _, rows, next_cursor = await self._connection.run(
             "list_questions", index=index, person=person.key, limit=limit, cursor=cursor
         )
         return [question_from(row) for row in rows], next_cursor
+
+    async def search(
+        self, person: Person, index: Index, words: list[str], limit: int, cursor: str | None
+    ) -> tuple[list[Question], str | None]:
+        """Looks through a bounded stretch of a list, so the page may be short although more follows."""
+        found: list[Question] = []
+        for _ in range(_SEARCH_STEPS):
+            # No more than there is room for, so that the cursor never passes a match.
+            questions, cursor = await self.page(person, index, limit - len(found), cursor)
+            found += [question for question in questions if has_words(question, words)]
+            if cursor is None or len(found) == limit:
+                break
+        return found, cursor
 
     async def settle(
         self,
@@ -54,10 +72,17 @@ class Inbox:
             reply=encode({"answer": answer, "note": note}),
             answer_id=digest(answer_id or secrets.token_hex())[:32],
         )
-        question = _found(reply)
-        if reply[0] == "lost":
-            raise AlreadyEnded(question)
-        return question
+        return _changed(reply)
+
+    async def extend(self, question_id: str, person: Person, expires_at: int) -> Question:
+        return _changed(await self._connection.run("extend", id=question_id, person=person.key, expires_at=expires_at))
+
+
+def _changed(reply: list[Any]) -> Question:
+    question = _found(reply)
+    if reply[0] == "lost":
+        raise AlreadyEnded(question)
+    return question
 
 
 def _found(reply: list[Any]) -> Question:

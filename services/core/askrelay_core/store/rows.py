@@ -1,11 +1,13 @@
-"""Questions and notices as the store keeps them. Users' text is JSON that Lua never opens."""
+"""Questions, notices and devices as the store keeps them. Users' text is JSON that Lua never opens."""
 
 import json
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from askrelay_core import limits
-from askrelay_core.identity import Agent
+from askrelay_core.clock import rfc3339
+from askrelay_core.identity import Agent, Device
 from askrelay_core.questions.model import Content, Notice, Question
 
 QUESTION_FIELDS = (
@@ -13,6 +15,30 @@ QUESTION_FIELDS = (
     *("idleSince", "settledAt", "collectedAt", "reply", "answeredBy", "reason"),
 )
 NOTICE_FIELDS = ("id", "body", "createdAt")
+DEVICE_FIELDS = ("id", "name", "createdAt", "seenAt", "hideText", "subscribedAt", "lastPush")
+
+
+@dataclass(frozen=True, slots=True)
+class DeviceRecord:
+    id: str
+    name: str
+    created_at: int
+    seen_at: int
+    hide_text: bool
+    subscribed: bool
+    last_push: dict[str, Any] | None
+
+    def view(self, viewer: Device) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "name": self.name,
+            "current": self.id == viewer.id,
+            "createdAt": rfc3339(self.created_at),
+            "seenAt": rfc3339(self.seen_at),
+            "hideText": self.hide_text,
+            "subscribed": self.subscribed,
+            "lastPush": self.last_push,
+        }
 
 
 def encode(value: object) -> str:
@@ -30,8 +56,7 @@ def question_body(question_id: str, content: Content, agent: Agent) -> tuple[str
         "options": content.options,
         "questions": content.questions,
         "agent": agent.card(),
-        # With no session, nothing ties one agent's questions together, so each has its own tag.
-        "agentTag": (agent.session or question_id)[:4],
+        "agentTag": agent.tag or question_id[:4],
     }
     return encode(body), encode({"context": content.context, "truncated": False}) if large else None
 
@@ -51,9 +76,9 @@ def question_from(row: Sequence[Any], bulk: str | None = None) -> Question:
         to=json.loads(stored["to"]),
         created_at=int(stored["createdAt"]),
         expires_at=int(stored["expiresAt"]),
-        idle_since=_time(stored["idleSince"]),
-        settled_at=_time(stored["settledAt"]),
-        collected_at=_time(stored["collectedAt"]),
+        idle_since=_number(stored["idleSince"]),
+        settled_at=_number(stored["settledAt"]),
+        collected_at=_number(stored["collectedAt"]),
         answer=reply.get("answer"),
         note=reply.get("note"),
         answered_by=stored["answeredBy"],
@@ -67,5 +92,13 @@ def notice_from(row: Sequence[Any]) -> Notice:
     return Notice(notice_id, fields["message"], fields["agent"], int(created_at))
 
 
-def _time(ms: str | None) -> int | None:
-    return None if ms is None else int(ms)
+def device_from(row: Sequence[Any]) -> DeviceRecord:
+    device_id, name, created_at, seen_at, hide_text, subscribed_at, last_push = row
+    last = json.loads(last_push) if last_push else None
+    if last:
+        last = {"at": rfc3339(int(last["at"])), "result": last["result"], "status": _number(last.get("status"))}
+    return DeviceRecord(device_id, name, int(created_at), int(seen_at), hide_text == "1", bool(subscribed_at), last)
+
+
+def _number(text: str | None) -> int | None:
+    return None if text is None else int(text)

@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 from importlib.resources import files
 
-from askrelay_core.identity import OWNER
-from askrelay_core.store.rows import NOTICE_FIELDS, QUESTION_FIELDS
+from askrelay_core import limits
+from askrelay_core.identity import OWNER, SAMPLE_TOKEN
+from askrelay_core.store.rows import DEVICE_FIELDS, NOTICE_FIELDS, QUESTION_FIELDS
 
 _FOLDER = files(__package__) / "lua"
 
@@ -42,8 +43,11 @@ def load_script(name: str, names: Names) -> Script:
         "WAKE_CHANNEL": _string(names.channel("wake")),
         "ACCESS_CHANNEL": _string(names.channel("access")),
         "OWNER": _string(OWNER),
-        "QUESTION_FIELDS": "{" + ", ".join(map(_string, QUESTION_FIELDS)) + "}",
-        "NOTICE_FIELDS": "{" + ", ".join(map(_string, NOTICE_FIELDS)) + "}",
+        "SAMPLE_TOKEN": _string(SAMPLE_TOKEN.id),
+        "MAX_TIMEOUT": str(limits.MAX_TIMEOUT_MS),
+        "QUESTION_FIELDS": _table(QUESTION_FIELDS),
+        "NOTICE_FIELDS": _table(NOTICE_FIELDS),
+        "DEVICE_FIELDS": _table(DEVICE_FIELDS),
     }
     source = "\n".join(
         [
@@ -54,6 +58,10 @@ def load_script(name: str, names: Names) -> Script:
         ]
     )
     return Script(source, hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest())
+
+
+def _table(texts: tuple[str, ...]) -> str:
+    return "{" + ", ".join(map(_string, texts)) + "}"
 
 
 def _string(text: str) -> str:

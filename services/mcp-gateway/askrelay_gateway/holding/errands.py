@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from typing import Any, TypeVar
 
 from askrelay_core.errors import AskrelayError, StoreAway
 
-Errand = Callable[[], Awaitable[object]]
+T = TypeVar("T")
 
 # Past this, an errand is dropped. Its card then stays, and says that no agent is waiting.
 _MOST = 10_000
@@ -15,9 +16,9 @@ _WAIT_SECONDS = 1.0
 
 class Errands:
     def __init__(self) -> None:
-        self._running: set[asyncio.Task[None]] = set()
+        self._running: set[asyncio.Task[Any]] = set()
 
-    def start(self, errand: Errand) -> asyncio.Task[None] | None:
+    def start(self, errand: Callable[[], Awaitable[T]]) -> asyncio.Task[T | None] | None:
         """Tries in the background until the store takes it."""
         if len(self._running) >= _MOST:
             return None
@@ -26,15 +27,16 @@ class Errands:
         task.add_done_callback(self._running.discard)
         return task
 
-    async def finish_soon(self, errand: Errand) -> None:
-        """Returns when it is done, or leaves it to the background if the store is away."""
+    async def finish_soon(self, errand: Callable[[], Awaitable[T]]) -> T | None:
+        """Its result, or None if the store is away, in which case it goes on in the background."""
         if task := self.start(errand):
             await asyncio.wait([task], timeout=_WAIT_SECONDS)
+        return task.result() if task and task.done() else None
 
 
-async def _persist(errand: Errand) -> None:
+async def _persist(errand: Callable[[], Awaitable[T]]) -> T | None:
     with suppress(AskrelayError):
         while True:
             with suppress(StoreAway):
-                await errand()
-                return
+                return await errand()
+    return None

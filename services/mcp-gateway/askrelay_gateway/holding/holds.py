@@ -43,6 +43,11 @@ class Held:
     withdraw_on_close: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class StillPending:
+    expires_at: int | None
+
+
 class Holds:
     def __init__(self, store: Store, waiters: Waiters) -> None:
         self._asking = store.asking
@@ -79,20 +84,21 @@ class Holds:
 
     async def wait(
         self, held: Held, gone: asyncio.Future[Any], beat: Callable[[], Awaitable[None]] | None = None
-    ) -> Question | Unanswered:
+    ) -> Question | StillPending | None:
+        """None if there is nothing to send: the caller has gone, or is to resume on another replica."""
         question_id, hold = held.question_id, held.hold
         outcome = await self._waiters.wait(question_id, hold, gone, beat)
+        result: Question | StillPending | None = outcome if isinstance(outcome, Question) else None
         if outcome is Unanswered.UNKNOWN_QUESTION:
             raise unknown_question(question_id)
-        if outcome is Unanswered.DRAINING and not held.resume_on_drain:
-            outcome = Unanswered.HOLD_OVER
-        if outcome is Unanswered.HOLD_OVER:
-            await self._errands.finish_soon(lambda: self._asking.release(question_id, hold))
+        if outcome is Unanswered.HOLD_OVER or (outcome is Unanswered.DRAINING and not held.resume_on_drain):
+            expires_at = await self._errands.finish_soon(lambda: self._asking.release(question_id, hold))
+            result = StillPending(expires_at or held.expires_at)
         if held.withdraw_on_close and gone.done():
             await self._errands.finish_soon(
                 lambda: self._asking.withdraw(question_id, hold.token_id, Reason.CALL_CLOSED)
             )
-        return outcome
+        return result
 
     async def cancel_call(self, call: str) -> None:
         at = time.time()

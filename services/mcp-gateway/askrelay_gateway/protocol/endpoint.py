@@ -19,6 +19,7 @@ from askrelay_core.store import Store
 from askrelay_gateway.auth import Authenticator
 from askrelay_gateway.holding.holds import Caller, Held, Holds
 from askrelay_gateway.holding.hosts import HoldRule
+from askrelay_gateway.presence import Presence
 from askrelay_gateway.protocol.held_call import RETRY_MS, CallStream, disconnection, response_json
 from askrelay_gateway.protocol.messages import Options, Posted, is_sessionless
 from askrelay_gateway.protocol.resume import Ticket
@@ -33,6 +34,7 @@ class Endpoint:
         self._settings = settings
         self._authenticator = authenticator
         self._holds = holds
+        self._presence = Presence(store)
         self._toolbox = Toolbox(store, settings, holds)
         self.sdk = Sdk(self._toolbox)
 
@@ -78,13 +80,15 @@ class Endpoint:
             return _refusal(error, PARSE_ERROR)(request.scope, request.receive, send)
         starting = posted.method == "initialize" and not is_sessionless(request)
         token, session = await self._identify(request, secret, starting=starting)
+        if starting:
+            session = Session.start(token, posted.params)
+            send = _with_session(send, session.header(self._signing_key))
         exchange = posted.own_exchange(request, session)
         caller = self._caller(request, options, posted, token, session, streams=exchange is not None)
+        self._presence.note(caller.agent)
 
         if exchange is None:
-            if starting:
-                send = _with_session(send, Session.start(token, posted.params).header(self._signing_key))
-            elif posted.method == "notifications/cancelled" and session:
+            if posted.method == "notifications/cancelled" and session:
                 await self._holds.cancel_call(session.call(posted.params.get("requestId")))
             return self._through_sdk(request, body, send, caller, options)
 

@@ -10,7 +10,6 @@ from askrelay_core.questions.model import Question, Reason
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_gateway.holding.holds import Caller, Held, Holds
-from askrelay_gateway.holding.waiters import Unanswered
 from askrelay_gateway.tools import results
 from askrelay_gateway.tools.catalog import TOOLS
 from askrelay_gateway.tools.results import Result
@@ -41,14 +40,14 @@ class Toolbox:
     async def finish(
         self, held: Held, gone: asyncio.Future[Any], beat: Callable[[], Awaitable[None]] | None = None
     ) -> Result | None:
-        """None if there is nothing to send: the caller has gone, or is to resume on another replica."""
+        """None where `Holds.wait` has nothing to send."""
         try:
             outcome = await self._holds.wait(held, gone, beat)
         except NotFound as error:
             return results.failure(error.message)
         if isinstance(outcome, Question):
             return results.of_question(outcome)
-        return results.pending(held.question_id, held.expires_at) if outcome is Unanswered.HOLD_OVER else None
+        return results.pending(held.question_id, outcome.expires_at) if outcome else None
 
     async def _begin(self, name: str, arguments: validate.Arguments, caller: Caller) -> Result | Held:
         match name:

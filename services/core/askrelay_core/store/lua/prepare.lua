@@ -7,6 +7,8 @@ local format = call('HGET', meta, 'format')
 if not format then
   call('HSET', meta, 'format', args.format, 'installation', args.installation, 'signingKey', args.signing_key)
   call('HSETNX', key('names'), OWNER, cjson.encode({name = OWNER, kind = 'person', admin = true}))
+  -- It asks the app's sample questions. With no secret and no entry in `tokens`, nobody else can use it.
+  call('HSET', key('token', SAMPLE_TOKEN), 'name', SAMPLE_TOKEN, 'to', '[]')
 elseif format ~= args.format then
   return {'other_format', format}
 end

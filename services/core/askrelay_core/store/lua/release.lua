@@ -1,12 +1,13 @@
 #!lua flags=allow-oom
 -- uses: questions waiting
 -- A hold is over with no ending. From here on, cancelling its call leaves the question alone.
+-- Returns the deadline, which may have been extended during the hold.
 -- Arguments: id, token, call?
 
-if not belongs(args.id, args.token) then return {'ok'} end
+if not belongs(args.id, args.token) then return {'missing'} end
 call('ZADD', key('leases'), 'XX', int(now + GRACE), args.id)
 if args.call and exists(key('call', args.call)) then
   call('HSET', key('call', args.call), 'heldUntil', 0)
   call('PEXPIRE', key('call', args.call), MINUTE)
 end
-return {'ok'}
+return {'ok', field(args.id, 'expiresAt')}

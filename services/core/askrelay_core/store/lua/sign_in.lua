@@ -19,9 +19,12 @@ call('DEL', key('code', args.code), key('code', twin))
 local old_secret, old_person = unpack(call('HMGET', key('device', args.old_id), 'secret', 'person'))
 if old_secret == args.old_secret and old_person == person then return {'unchanged'} end
 
-call('HSET', device, 'secret', args.secret, 'person', person, 'name', args.name,
+call('HSET', device, 'id', args.id, 'secret', args.secret, 'person', person, 'name', args.name,
   'createdAt', int(now), 'seenAt', int(now))
 call('PEXPIRE', device, args.lifetime)
+for _, id in ipairs(call('SMEMBERS', key('devices', person))) do
+  if not exists(key('device', id)) then call('SREM', key('devices', person), id) end
+end
 call('SADD', key('devices', person), args.id)
 call('PEXPIRE', key('devices', person), args.lifetime)
 return {'ok'}

@@ -1,7 +1,10 @@
 #!lua flags=allow-oom
+-- uses: devices
 -- Arguments: id, person
 
-if call('SREM', key('devices', args.person), args.id) == 1 then
+if is_theirs(args.id, args.person) then
+  unsubscribe(args.id)
+  call('SREM', key('devices', args.person), args.id)
   call('DEL', key('device', args.id))
   call('PUBLISH', ACCESS_CHANNEL, args.person)
 end

@@ -47,9 +47,15 @@ if exists(events) then
     local unacknowledged = call('XPENDING', events, group.name)[2]
     local unread = call('XRANGE', events, '(' .. group['last-delivered-id'], '+', 'COUNT', 1)[1]
     local needed = unacknowledged or (unread and unread[1])
-    if needed then keep_from = math.min(keep_from, tonumber(needed:match('%d+'))) end
+    local needed_at = needed and tonumber(needed:match('%d+')) or now
+    if needed_at < now - DAY then
+      -- Its members will make it anew, and so learn that they have missed something.
+      call('XGROUP', 'DESTROY', events, group.name)
+    else
+      keep_from = math.min(keep_from, needed_at)
+    end
   end
-  call('XTRIM', events, 'MINID', int(math.max(keep_from, now - DAY)))
+  call('XTRIM', events, 'MINID', int(keep_from))
 end
 
 local next_deadline = call('ZRANGE', key('deadlines'), 0, 0, 'WITHSCORES')[2]

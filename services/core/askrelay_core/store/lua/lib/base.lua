@@ -2,7 +2,7 @@
 -- A script gets named arguments, and returns its outcome's name followed by any values.
 --
 -- The keys, each after the prefix:
---   meta                     hash    format, installation, signingKey, order
+--   meta                     hash    format, installation, signingKey, order, vapidPrivateKey, vapidInUse
 --   names                    hash    a person's or group's name key -> {name, kind, admin}
 --   groups:PERSON            set     members:GROUP is its inverse
 --   tokens                   hash    name key -> token id
@@ -12,7 +12,13 @@
 --   token:ID:rate            string  asks in the current minute
 --   secret:DIGEST            string  token id
 --   retired                  set     digests that are never accepted again
---   device:ID                hash    secret, person, name, createdAt, seenAt
+--   device:ID                hash    secret, person, DEVICE_FIELDS, and the state of its push
+--   endpoint:DIGEST          string  the device that a push endpoint belongs to
+--   push                     zset    devices by when they are next due a push
+--   push:DEVICE              zset    what a device is owed, as KIND:ID, by when it may be sent
+--   push:DEVICE:rate         string  pushes in the current minute
+--   agents                   zset    agents by when they were last heard from
+--   agent:ID                 hash    token, card
 --   devices:PERSON           set     device ids
 --   code:DIGEST              hash    person, twin
 --   guesses                  string  wrong short codes in the current minute

@@ -37,6 +37,7 @@ local function look(id, call_ref, session)
   end
   if status ~= 'pending' then
     collect(id)
+    if call_ref then call('PEXPIRE', key('call', call_ref), MINUTE) end
     return 'ended'
   end
   renew_lease(id)
@@ -49,8 +50,9 @@ local function record_call(id)
   local held_call = key('call', args.call)
   local overtaken_by = call('HGET', held_call, 'cancelled')
   if overtaken_by then return withdraw(id, overtaken_by) end
-  local expires_at = field(id, 'expiresAt')
-  local held_until = math.min(args.held_until or expires_at, expires_at)
+  -- Not the deadline as it stands, which a person may extend.
+  local latest = field(id, 'createdAt') + MAX_TIMEOUT
+  local held_until = math.min(args.held_until or latest, latest)
   call('HSET', held_call, 'question', id, 'heldUntil', int(held_until))
   call('PEXPIREAT', held_call, int(math.max(held_until, now) + MINUTE))
 end

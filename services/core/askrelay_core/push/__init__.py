@@ -1,0 +1,1 @@
+"""What the realtime service and the push worker must agree on about Web Push."""

@@ -1,0 +1,26 @@
+-- A person's devices, and their push subscriptions.
+
+local function device_row(id) return call('HMGET', key('device', id), unpack(DEVICE_FIELDS)) end
+
+local function is_theirs(id, person) return call('HGET', key('device', id), 'person') == person end
+
+local function unsubscribe(id)
+  local endpoint = call('HGET', key('device', id), 'endpoint')
+  if endpoint then call('DEL', key('endpoint', endpoint)) end
+  call('HDEL', key('device', id), 'subscription', 'endpoint', 'subscribedAt', 'claim', 'failures')
+  call('DEL', key('push', id))
+  call('ZREM', key('push'), id)
+end
+
+-- Adds `KIND:ID` to what a device is owed. NX leaves a worker's claim or a back-off standing.
+local function owe_push(id, item, at)
+  call('ZADD', key('push', id), 'NX', int(at), item)
+  call('PEXPIRE', key('push', id), int(8 * DAY))
+  call('ZADD', key('push'), 'NX', int(at), id)
+end
+
+-- The field of a question or notice which says that a device has it, by push or on screen.
+local function reached(device) return 'reached:' .. device end
+
+-- A device has this long to say that it showed a card, and so needs no push.
+local TIME_TO_SHOW = 2 * SECOND

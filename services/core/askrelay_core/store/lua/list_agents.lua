@@ -1,0 +1,14 @@
+#!lua flags=no-writes
+-- uses: recipients
+-- Of the agents heard from most recently, {card, seenAt} for those that may ask this person.
+-- Arguments: person
+
+local rows, found = {}, call('ZRANGE', key('agents'), 0, 199, 'REV', 'WITHSCORES')
+for i = 1, #found, 2 do
+  local token, card = unpack(call('HMGET', key('agent', found[i]), 'token', 'card'))
+  local allowed = token and call('HGET', key('token', token), 'to')
+  if allowed and (allowed == '[]' or may_answer(args.person, allowed)) then
+    rows[#rows + 1] = {card, int(found[i + 1])}
+  end
+end
+return {'ok', rows}

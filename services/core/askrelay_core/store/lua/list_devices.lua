@@ -1,0 +1,9 @@
+#!lua flags=no-writes
+-- uses: devices
+-- Arguments: person
+
+local rows = {}
+for _, id in ipairs(call('SMEMBERS', key('devices', args.person))) do
+  if is_theirs(id, args.person) then rows[#rows + 1] = device_row(id) end
+end
+return {'ok', rows}

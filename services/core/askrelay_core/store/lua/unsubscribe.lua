@@ -1,0 +1,7 @@
+#!lua flags=allow-oom
+-- uses: devices
+-- Arguments: person, endpoint (a digest)
+
+local id = call('GET', key('endpoint', args.endpoint))
+if id and is_theirs(id, args.person) then unsubscribe(id) end
+return {'ok'}

@@ -1,0 +1,90 @@
+"""The push worker.
+
+One job turns the stream's entries into pushes that devices are owed, and acknowledges once those are
+stored. The other claims what is due and sends it. So a worker that dies loses nothing, and a retry is
+only a later due time.
+"""
+
+import asyncio
+from contextlib import suppress
+
+import aiohttp
+import structlog
+from starlette.types import Scope
+
+from askrelay_core.errors import SetupError, StoreAway
+from askrelay_core.push.subject import default_subject
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+from askrelay_core.store.pushes import OwedPush
+from askrelay_push.send import new_http_session, send
+from askrelay_push.vapid import Signer
+
+log = structlog.get_logger()
+
+_GROUP = "push"
+# A push is planned 2 s before it is due, so this meets it on time, whichever worker planned it.
+_POLL_SECONDS = 1.0
+
+
+class PushWorker:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        if settings.vapid_public_key and not settings.vapid_private_key:
+            raise SetupError("VAPID_PUBLIC_KEY is set, so the push worker needs VAPID_PRIVATE_KEY too.")
+        self._store = store
+        self._settings = settings
+        self._signer: Signer | None = None
+        self._finished_one = asyncio.Event()
+
+    def app_for(self, scope: Scope) -> None:
+        """It has no routes beyond the health checks."""
+
+    def drain(self) -> None:
+        """Nothing to hand over: an unfinished claim lapses, and another worker takes it."""
+
+    async def run(self) -> None:
+        async with new_http_session() as http, asyncio.TaskGroup() as jobs:
+            jobs.create_task(self._plan())
+            while True:
+                self._finished_one.clear()
+                wait = _POLL_SECONDS
+                with suppress(StoreAway):
+                    pushes, wait = await self._store.pushes.claim()
+                    # Also at the start, which announces the key that browsers must subscribe with.
+                    if pushes or self._signer is None:
+                        signer = await self._current_signer()
+                        for push in pushes:
+                            jobs.create_task(self._deliver(http, signer, push))
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._finished_one.wait(), min(wait, _POLL_SECONDS))
+
+    async def _plan(self) -> None:
+        async for events in self._store.events.consume(_GROUP):
+            with suppress(StoreAway):
+                if any(event.is_gap_of(_GROUP) for event in events):
+                    await self._store.pushes.plan_everything()
+                await self._store.pushes.plan(
+                    [(event.kind, event.id) for event in events if event.kind in ("question", "notice")]
+                )
+                await self._store.events.acknowledge(_GROUP, events)
+
+    async def _current_signer(self) -> Signer:
+        """Asked for each batch, since a store that is emptied or restored has another key."""
+        private_key = await self._store.pushes.signing_key()
+        if self._signer is None or self._signer.private_key != private_key:
+            subject = self._settings.vapid_subject or default_subject(self._settings.public_url)
+            self._signer = Signer(private_key, subject)
+        return self._signer
+
+    async def _deliver(self, http: aiohttp.ClientSession, signer: Signer, push: OwedPush) -> None:
+        try:
+            verdict = await send(http, signer, push, self._settings.push_origins)
+            if verdict.result != "delivered":
+                log.warning("a push failed", device=push.device_id, result=verdict.result, status=verdict.status)
+            await self._store.pushes.finish(push, verdict.result, verdict.status, verdict.retry_seconds)
+        except StoreAway:
+            pass  # The claim lapses, and the push is sent again.
+        except Exception as error:
+            # Only the type: the message of an HTTP error may hold the secret endpoint.
+            log.error("a push could not be sent", device=push.device_id, cause=type(error).__name__)
+        self._finished_one.set()

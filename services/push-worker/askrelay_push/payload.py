@@ -1,0 +1,82 @@
+"""What a push says. The format is Declarative Web Push, which Safari shows even if the worker fails."""
+
+import json
+from dataclasses import dataclass
+
+from askrelay_core.questions.model import Notice, Question
+from askrelay_core.store.pushes import OwedPush
+from askrelay_push.preview import preview
+from askrelay_push.wording import WORDING, Wording
+
+_DAY_SECONDS = 86_400
+_TEST_SECONDS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class _Notification:
+    kind: str
+    title: str
+    body: str
+    route: str
+    id: str | None = None
+    actions: str | None = None
+
+
+def payload(push: OwedPush, *, hide_text: bool) -> bytes:
+    """Always under 2 KB."""
+    language = push.subscription.language
+    shown = _notification(push, WORDING.get(language, WORDING["en"]), hide_text)
+    notification = {
+        "title": shown.title,
+        "body": shown.body,
+        "lang": language,
+        "tag": shown.id or shown.kind,
+        "navigate": f"{push.subscription.app_origin}/#/{shown.route}",
+        "data": {"kind": shown.kind, "id": shown.id, "actions": shown.actions},
+    }
+    message = {"web_push": 8030, "mutable": True, "app_badge": push.pending_count, "notification": notification}
+    return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def time_to_live(push: OwedPush) -> int:
+    """Seconds for which the push service should keep trying a device that is off."""
+    if isinstance(push.subject, Question):
+        return max(1, (push.subject.expires_at - push.claimed_at) // 1000)
+    return _TEST_SECONDS if push.items == ["test:"] else _DAY_SECONDS
+
+
+def _notification(push: OwedPush, words: Wording, hide_text: bool) -> _Notification:
+    match push.subject:
+        case Question() as question if hide_text:
+            return _Notification(
+                "question", words.hidden_question, words.open_to_answer, f"q/{question.id}", question.id
+            )
+        case Question(content=content) as question:
+            shown = preview(content.question)
+            fits = shown.whole and content.context is None and not question.truncated
+            actions = content.type if fits and content.type in ("yesno", "confirm") else None
+            title = words.asks.format(agent=question.agent["name"])
+            return _Notification("question", title, shown.text, f"q/{question.id}", question.id, actions)
+        case Notice() as notice if hide_text:
+            return _Notification("notice", words.hidden_notice, words.open_to_read, "notices", notice.id)
+        case Notice() as notice:
+            return _Notification(
+                "notice", str(notice.agent["name"]), preview(notice.message).text, "notices", notice.id
+            )
+        case _ if push.items == ["test:"]:
+            return _Notification("test", words.test_title, words.test_body, "settings")
+        case _:
+            return _summary(push.items, words)
+
+
+def _summary(items: list[str], words: Wording) -> _Notification:
+    def counted(kind: str, forms: tuple[str, str]) -> str:
+        count = sum(item.startswith(f"{kind}:") for item in items)
+        return forms[count > 1].format(count=count) if count else ""
+
+    questions, notices = counted("question", words.questions), counted("notice", words.notices)
+    if not questions:
+        return _Notification("summary", notices, words.open_to_read, "notices")
+    return _Notification(
+        "summary", words.both.format(questions, notices) if notices else questions, words.open_to_answer, ""
+    )

@@ -1,0 +1,45 @@
+"""What notifications say, in each language of the app."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    asks: str
+    hidden_question: str
+    hidden_notice: str
+    open_to_answer: str
+    open_to_read: str
+    questions: tuple[str, str]
+    notices: tuple[str, str]
+    both: str
+    test_title: str
+    test_body: str
+
+
+WORDING = {
+    "en": Wording(
+        asks="{agent} asks",
+        hidden_question="An agent has a question",
+        hidden_notice="An agent sent a notice",
+        open_to_answer="Open askrelay to answer.",
+        open_to_read="Open askrelay to read.",
+        questions=("1 new question", "{count} new questions"),
+        notices=("1 new notice", "{count} new notices"),
+        both="{} and {}",
+        test_title="Push works",
+        test_body="Questions will reach this device.",
+    ),
+    "pt": Wording(
+        asks="{agent} pergunta",
+        hidden_question="Um agente tem uma pergunta",
+        hidden_notice="Um agente enviou um aviso",
+        open_to_answer="Abra o askrelay para responder.",
+        open_to_read="Abra o askrelay para ler.",
+        questions=("1 pergunta nova", "{count} perguntas novas"),
+        notices=("1 aviso novo", "{count} avisos novos"),
+        both="{} e {}",
+        test_title="As notificações funcionam",
+        test_body="As perguntas vão chegar a este dispositivo.",
+    ),
+}

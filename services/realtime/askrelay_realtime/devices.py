@@ -1,0 +1,58 @@
+"""The routes with which a person pairs, names and signs out devices."""
+
+import time
+from typing import Annotated, Any
+
+import segno
+from fastapi import APIRouter, Depends, Request
+
+from askrelay_core import limits
+from askrelay_core.clock import rfc3339
+from askrelay_core.http.bodies import read_object
+from askrelay_core.http.origins import app_origin, phone_problem
+from askrelay_core.identity import Device, checked_name
+from askrelay_core.questions import fields
+from askrelay_core.settings import Settings
+from askrelay_core.store import Store
+from askrelay_core.store.devices import CODE_MINUTES
+from askrelay_realtime.sessions import Sessions
+
+
+def device_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRouter:
+    router = APIRouter(prefix="/api")
+    signed_in = Depends(sessions.device)
+
+    @router.get("/devices")
+    async def list_devices(device: Annotated[Device, signed_in]) -> dict[str, Any]:
+        return {"devices": [record.view(device) for record in await store.devices.all(device.person)]}
+
+    @router.patch("/devices/{device_id}")
+    async def update(device_id: str, request: Request, device: Annotated[Device, signed_in]) -> dict[str, Any]:
+        body = await read_object(request)
+        name, hide_text = body.get("name"), body.get("hideText")
+        record = await store.devices.update(
+            device.person,
+            device_id,
+            None if name is None else checked_name(fields.text(name, "name", limits.KEY_LENGTH, '"My phone"')),
+            None if hide_text is None else fields.boolean(hide_text, "hideText", False),
+        )
+        return record.view(device)
+
+    @router.delete("/devices/{device_id}", status_code=204)
+    async def sign_out(device_id: str, device: Annotated[Device, signed_in]) -> None:
+        await store.devices.sign_out(device.person, device_id)
+
+    @router.post("/pairings", status_code=201)
+    async def pair(request: Request, device: Annotated[Device, signed_in]) -> dict[str, Any]:
+        pairing = await store.devices.pair(device.person.name)
+        address = settings.public_url or app_origin(request.headers, "")
+        link = pairing.link(address)
+        return {
+            "code": pairing.short_code,
+            "url": link,
+            "qr": segno.make(link, error="M").svg_data_uri(light="#fff", omitsize=True),
+            "expiresAt": rfc3339(int(time.time() * 1000) + CODE_MINUTES * 60_000),
+            "problem": phone_problem(address),
+        }
+
+    return router

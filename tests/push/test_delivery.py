@@ -1,0 +1,212 @@
+"""From an ask to a push service, under `askrelay serve`."""
+
+import asyncio
+import time
+import uuid
+from email.utils import formatdate, parsedate_to_datetime
+from itertools import pairwise
+
+import pytest
+
+from harness.people import sign_in
+from harness.push import PushService
+from harness.waiting import eventually
+
+
+async def last_push(person, result):
+    async def device():
+        [own] = [device for device in (await person.get("/api/devices"))["devices"] if device["current"]]
+        return own if own["lastPush"] and own["lastPush"]["result"] == result else None
+
+    return await eventually(device)
+
+
+async def send_test(person):
+    assert (await person.request("POST", "/api/push/test", {"deviceId": await device_id(person)})).status == 202
+
+
+async def device_id(person):
+    return (await person.get("/api/session"))["device"]["id"]
+
+
+async def test_a_question_and_a_notice_are_pushed_signed_and_encrypted(server, connect, person, push_service):
+    phone, agent = await push_service.subscribe(person), await connect("?agent=billing")
+    question_id = await agent.leave("Deploy **v2** to `prod`?", type="yesno", timeoutMs=600_000)
+    await agent.call("notify_human", message="Build [done](https://ci.example/1).")
+    notice, question = await phone.received(2), phone.pushes[0]
+
+    assert question.payload == {
+        "web_push": 8030,
+        "mutable": True,
+        "app_badge": 1,
+        "notification": {
+            "title": "billing asks",
+            "body": "Deploy v2 to prod?",
+            "lang": "en",
+            "tag": question_id,
+            "navigate": f"{server.url}/#/q/{question_id}",
+            "data": {"kind": "question", "id": question_id, "actions": "yesno"},
+        },
+    }
+    assert b"Deploy" not in question.body
+    assert (question.headers["Urgency"], question.headers["Content-Encoding"]) == ("high", "aes128gcm")
+    assert 540 < int(question.headers["TTL"]) < 600
+    assert "Topic" not in question.headers
+    assert question.claims["sub"] == "mailto:askrelay@example.com"
+    assert 6 * 3600 < question.claims["exp"] - time.time() <= 12 * 3600
+    assert notice.headers["Authorization"] == question.headers["Authorization"]
+    assert [notice.notification[name] for name in ("title", "body")] == ["billing", "Build done."]
+    assert (await last_push(person, "delivered"))["lastPush"]["status"] == 201
+
+
+async def test_a_device_is_skipped_only_if_it_showed_the_card_in_time(
+    server, http, agent, person, inside, push_service
+):
+    other = await sign_in(server, http)
+    watching, asleep = await push_service.subscribe(person), await push_service.subscribe(other)
+    async with person.socket() as feed, other.socket():
+        seen = await agent.leave("seen")
+        await feed.client.call("shown", {"id": seen})
+        late = await agent.leave("confirmed too late")
+        inside.age(late, 2.1)
+        for data in ({"id": late}, {"id": 5}, "nonsense"):
+            await feed.client.call("shown", data)
+        await asleep.received(2)
+        await watching.received(1)
+    assert (sorted(asleep.tags), watching.tags) == (sorted([seen, late]), [late])
+
+
+async def test_only_what_is_pending_and_this_persons_is_pushed_and_only_once(agent, person, inside, push_service):
+    mate = f"mate-{uuid.uuid4()}"
+    async with inside.store() as store:
+        await store.people.add(mate)
+    await agent.leave("from before the subscription")
+    phone = await push_service.subscribe(person)
+    await person.decline(await agent.leave("ended at once"))
+    await agent.leave("somebody else's", to=mate)
+    extended = await agent.leave("extended")
+    await phone.received(1)
+
+    await person.request("POST", f"/api/questions/{extended}/extend", {"expiresAt": "2999-01-01T00:00:00Z"})
+    last = await agent.leave("last")
+    await phone.received(2)
+    assert phone.tags == [extended, last]
+
+
+async def test_hidden_text_stays_off_the_lock_screen_in_the_devices_language(agent, person, push_service):
+    phone = await push_service.subscribe(person, language="pt-BR")
+    await person.request("PATCH", f"/api/devices/{await device_id(person)}", {"hideText": True})
+    await agent.leave("The secret?", type="yesno")
+    await agent.call("notify_human", message="The secret.")
+    await phone.received(2)
+
+    assert [push.notification["title"] for push in phone.pushes] == [
+        "Um agente tem uma pergunta",
+        "Um agente enviou um aviso",
+    ]
+    assert phone.pushes[0].notification["data"]["actions"] is None
+    assert [push for push in phone.pushes if "secret" in push.text or "test-host" in push.text] == []
+
+
+async def test_a_flood_becomes_one_summary_and_then_a_pause(agent, person, inside, push_service):
+    phone = await push_service.subscribe(person)
+    await asyncio.gather(agent.call("notify_human", message="M"), *(agent.leave(str(n)) for n in range(30)))
+    summary = await phone.received(1)
+    assert (summary.notification["title"], summary.payload["app_badge"]) == ("30 new questions and 1 new notice", 30)
+    await last_push(person, "delivered")
+
+    device, straggler = await device_id(person), await agent.leave("after the flood")
+    due = inside.key("push")
+    await eventually(lambda: (inside.redis.zscore(due, device) or 0) / 1000 > summary.at + 29)
+    inside.redis.hdel(inside.key("device", device), "pausedUntil")
+    inside.redis.zadd(due, {device: 0})
+    await phone.received(2)
+    assert phone.tags == ["summary", straggler]
+
+
+async def test_a_steady_stream_counts_as_a_flood_too(agent, person, push_service):
+    phone = await push_service.subscribe(person)
+    for sent in (5, 10):
+        await asyncio.gather(*(agent.leave() for _ in range(5)))
+        await phone.received(sent)
+    assert "summary" not in phone.tags
+    await asyncio.gather(agent.leave("one"), agent.leave("two"))
+    assert (await phone.received(11)).notification["title"] == "2 new questions"
+
+
+@pytest.mark.parametrize("status", [404, 410])
+async def test_a_subscription_that_is_gone_is_deleted(person, push_service, status):
+    phone = await push_service.subscribe(person)
+    phone.replies = [status]
+    await send_test(person)
+    assert (await last_push(person, "gone"))["subscribed"] is False
+
+
+@pytest.mark.parametrize(("status", "result"), [(401, "unauthorized"), (403, "unauthorized"), (400, "refused")])
+async def test_a_refusal_is_shown_and_the_subscription_kept(server, person, push_service, status, result):
+    phone = await push_service.subscribe(person)
+    phone.replies = [status]
+    await send_test(person)
+    device = await last_push(person, result)
+    assert (device["subscribed"], device["lastPush"]["status"], len(phone.pushes)) == (True, status, 1)
+    assert phone.endpoint not in server.output
+
+
+async def test_no_redirect_is_followed(person, push_service):
+    phone = await push_service.subscribe(person)
+    async with PushService() as elsewhere:
+        phone.replies = [(307, {"Location": f"{elsewhere.origin}/x"})]
+        await send_test(person)
+        await last_push(person, "refused")
+        assert elsewhere.requests == 0
+
+
+async def test_a_payload_that_is_too_large_is_sent_again_without_its_text(agent, person, push_service):
+    phone = await push_service.subscribe(person)
+    phone.replies = [413]
+    question_id = await agent.leave("Long?")
+    assert (await phone.received(2)).notification["title"] == "An agent has a question"
+    assert phone.tags == [question_id] * 2
+
+
+async def test_a_busy_or_failing_service_is_tried_again_when_it_says(server, http, push_service):
+    soon = formatdate(time.time() + 5, usegmt=True)
+    cases = [
+        ([(429, {"Retry-After": "3"})], [3]),
+        ([(406, {"Retry-After": soon})], [0]),
+        ([500, (503, {"Retry-After": "whenever"})], [1, 2]),
+    ]
+
+    async def run(replies, least_gaps):
+        person = await sign_in(server, http)
+        phone = await push_service.subscribe(person)
+        phone.replies = list(replies)
+        await send_test(person)
+        await last_push(person, "delivered")
+        gaps = [later.at - earlier.at for earlier, later in pairwise(phone.pushes)]
+        assert [gap >= least for gap, least in zip(gaps, least_gaps, strict=True)] == [True] * len(gaps)
+        return phone.pushes[-1].at
+
+    delivered_at = await asyncio.gather(*(run(*case) for case in cases))
+    assert delivered_at[1] >= parsedate_to_datetime(soon).timestamp()
+
+
+async def test_signing_out_or_unsubscribing_stops_pushes(server, http, agent, person, push_service):
+    people = [await sign_in(server, http) for _ in range(2)]
+    signed_out, unsubscribed, stays = [await push_service.subscribe(each) for each in (*people, person)]
+    await agent.leave()
+    await person.request("DELETE", f"/api/devices/{await device_id(people[0])}")
+    assert (await people[1].request("POST", "/api/push/unsubscribe", {"endpoint": unsubscribed.endpoint})).status == 204
+    await stays.received(1)
+    assert (await person.request("GET", "/api/push/test")).status == 202
+    await stays.received(2)
+    assert (signed_out.pushes, unsubscribed.pushes) == ([], [])
+
+
+async def test_an_endpoint_belongs_to_the_device_that_sent_it_last(server, http, agent, person, push_service):
+    phone = await push_service.subscribe(person)
+    signed_in_anew = await sign_in(server, http)
+    assert (await signed_in_anew.request("POST", "/api/push/subscribe", phone.json)).body["subscribed"]
+    ids = [await agent.leave(), await agent.leave()]
+    await phone.received(2)
+    assert phone.tags == ids

@@ -1,0 +1,136 @@
+"""What may be subscribed, and what a notification may say."""
+
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from askrelay_core.errors import Invalid
+from askrelay_core.push.subject import checked_subject, default_subject
+from askrelay_core.push.subscription import Subscription, allowed_origin
+from askrelay_core.questions.model import Content, Question
+from askrelay_core.store.pushes import OwedPush
+from askrelay_push.payload import payload
+from harness.push import PushService, b64
+
+
+@pytest.mark.parametrize(
+    "origin",
+    [
+        "https://fcm.googleapis.com",
+        "https://android.googleapis.com",
+        "https://jmt17.google.com",
+        "https://updates.push.services.mozilla.com",
+        "https://wns2-par02p.notify.windows.com",
+        "https://web.push.apple.com",
+        "https://push.corp.example",
+    ],
+)
+def test_the_known_push_services_and_the_operators_are_allowed(origin):
+    assert allowed_origin(f"{origin}/w/?token=a%2Bb:c_d", ["https://*.corp.example"]) == origin
+
+
+@pytest.mark.parametrize(
+    "endpoint",
+    [
+        "http://fcm.googleapis.com/x",
+        "https://fcm.googleapis.com:8443/x",
+        "https://fcm.googleapis.com.other.example/x",
+        "https://fcm.googleapis.com@other.example/x",
+        "https://other.example\\@fcm.googleapis.com/x",
+        "https://other.example/.push.apple.com/x",
+        "https://otherpush.apple.com/x",
+        "https://fcmxgoogleapis.com/x",
+        "https://fcm.googleapis.com/x\r\nHost: other.example",
+        "https://fcm.googleapis.com/x\n",
+        "",
+    ],
+)
+def test_any_other_endpoint_is_refused(endpoint):
+    with pytest.raises(Invalid, match="`endpoint`"):
+        allowed_origin(endpoint, [])
+
+
+async def test_a_bad_subscription_gets_a_422_and_never_a_push(person, push_service):
+    good = push_service.subscriber((await person.get("/api/vapid-public-key"))["publicKey"])
+    keys = good.json["keys"]
+    async with PushService() as unlisted:
+        cases = [
+            ({"endpoint": f"{unlisted.origin}/x"}, "ASKRELAY_PUSH_ORIGINS"),
+            ({"endpoint": None}, "`endpoint`"),
+            ({"keys": None}, "`keys.p256dh` is missing"),
+            ({"keys": keys | {"p256dh": b64(b"\x04" + bytes(64))}}, "not a point on the curve"),
+            ({"keys": keys | {"p256dh": keys["p256dh"][:-4]}}, "not 65"),
+            ({"keys": keys | {"auth": b64(bytes(15))}}, "not 16"),
+            ({"keys": keys | {"auth": "é!"}}, "not base64url"),
+        ]
+        for change, words in cases:
+            reply = await person.request("POST", "/api/push/subscribe", good.json | change)
+            assert (reply.status, words in reply.body["error"]["message"]) == (422, True), reply
+        device = (await person.get("/api/session"))["device"]["id"]
+        assert (await person.request("POST", "/api/push/test", {"deviceId": device})).body == {"devices": 0}
+        assert (unlisted.requests, good.pushes) == (0, [])
+
+
+def notification(question, kind="yesno", context=None, agent="agent", origin="https://ask.example.com"):
+    times = {"created_at": 0, "expires_at": 60_000, "idle_since": None}
+    subject = Question(
+        "0" * 36, "pending", 1, Content(kind, question, context), False, {"name": agent}, "", [], **times
+    )
+    push = OwedPush("", "", 0, Subscription("", "", "", "pt", origin), False, 0, ["question:"], subject, 10**6, 0)
+    return payload(push, hide_text=False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "body", "actions"),
+    [
+        ({"question": "Ship *it* as `a_b`? 👩‍👩‍👧"}, "Ship it as a_b? 👩‍👩‍👧", "yesno"),
+        ({"question": "Plugged in?", "kind": "confirm"}, "Plugged in?", "confirm"),
+        ({"question": "<b>Ship?</b>"}, "<b>Ship?</b>", "yesno"),
+        ({"question": "x" * 100}, "x" * 100, "yesno"),
+        ({"question": "x" * 101}, "x" * 101, None),
+        ({"question": "x" * 10_000}, "x" * 600 + "…", None),
+        ({"question": "Ship?", "kind": "text"}, "Ship?", None),
+        ({"question": "Ship?", "context": "It drops a table."}, "Ship?", None),
+        ({"question": "Ship?\n\nIt drops a table."}, "Ship? It drops a table.", None),
+        ({"question": "Run?\n```\nrm x\n```"}, "Run? rm x", None),
+        ({"question": "Merge [this](https://x.example)?"}, "Merge this?", None),
+        ({"question": "Ship?\n\n[unseen]: https://x.example"}, "Ship?", None),
+        ({"question": "Delete \u202etxt.exe?"}, "Delete txt.exe?", None),
+    ],
+)
+def test_only_a_question_that_shows_whole_can_be_answered_from_its_notification(arguments, body, actions):
+    shown = json.loads(notification(**arguments))["notification"]
+    assert (shown["body"], shown["data"]["actions"]) == (body, actions)
+
+
+@settings(max_examples=40, derandomize=True, database=None, deadline=None)
+@given(st.sampled_from(['"', "`\\`", "😀", "\x00", "é"]) | st.text(min_size=1, max_size=3))
+def test_a_payload_stays_under_2_kb(unit):
+    assert len(notification((unit * 10_000)[:10_000], agent="😀" * 64, origin="https://" + "x" * 262)) < 2048
+
+
+@pytest.mark.parametrize(
+    ("typed", "subject"),
+    [
+        ("mailto:ops@example.org", "mailto:ops@example.org"),
+        ("ops@example.org", "mailto:ops@example.org"),
+        ("mailto: <ops@example.org>", "mailto:ops@example.org"),
+        ("https://Ask.example.org:8443/contact/", "https://ask.example.org"),
+    ],
+)
+def test_a_subject_is_read_as_meant(typed, subject):
+    assert checked_subject(typed) == subject
+
+
+@pytest.mark.parametrize("typed", ["mailto:me@localhost", "https://localhost", "https://a.localhost", "example.org"])
+def test_a_subject_that_a_push_service_would_refuse_is_refused(typed):
+    with pytest.raises(ValueError, match="not localhost"):
+        checked_subject(typed)
+
+
+def test_the_default_subject_is_the_public_host_and_never_a_local_one():
+    assert default_subject("https://ask.example.org:8443") == "https://ask.example.org"
+    for url in ("", "http://localhost:3010", "http://192.0.2.7:3010", "https://laptop.local"):
+        assert default_subject(url) == "mailto:askrelay@example.com"
