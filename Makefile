@@ -16,10 +16,12 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+	$(BIN)/python scripts/settings_page.py --check
 	$(BIN)/python scripts/web.py run check
 
-bench: .venv/.dev app
+bench: .venv/.dev app browser
 	PYTHONPATH=tests $(BIN)/python bench/run.py $(ARGS)
+	PYTHONPATH=tests $(BIN)/python bench/inbox.py
 
 app: .venv/.run
 	$(BIN)/python scripts/web.py

@@ -1,8 +1,11 @@
 """`askrelay serve` on a laptop: starting, stopping, dying, and its private store."""
 
 import asyncio
+import json
 import os
 import pty
+import re
+import shutil
 import signal
 import socket
 import stat
@@ -160,3 +163,29 @@ async def test_what_keeps_it_from_starting_is_named(tmp_path):
     damaged = log.read_bytes()
     assert "The store stopped as it started" in await refusal("serve")
     assert log.read_bytes() == damaged
+
+
+async def test_a_closed_terminal_stops_it_like_ctrl_c(own_server, http):
+    call, store = await (await WireAgent(own_server, http).connect()).start(question="Q"), own_server.store_pid
+    own_server.process.send_signal(signal.SIGHUP)
+    assert (await call.outcome())["status"] == "pending"
+    assert (await asyncio.to_thread(own_server.process.wait, 30), is_alive(store)) == (0, False)
+
+
+async def test_a_misspelt_setting_is_pointed_out_and_a_bad_one_does_not_block_stop(own_server):
+    settings = own_server.data_dir / "askrelay.env"
+    settings.write_text("PUBLIC_URL=https://ask.example.com\nASKRELAY_PORT=4000\n")
+    result = await own_server.cli("pair", "--json")
+    assert json.loads(result.stdout).keys() == {"code", "url"}
+    assert re.findall(r"The nearest is (\w+)", result.stderr) == ["ASKRELAY_PUBLIC_URL", "PORT"]
+
+    settings.write_text("ASKRELAY_DEFAULT_TIMEOUT=600000\n")
+    assert (await own_server.cli("stop")).stdout == "askrelay has stopped.\n"
+
+
+async def test_erasing_the_data_folder_stops_it_and_its_store(own_server):
+    store = own_server.store_pid
+    shutil.rmtree(own_server.data_dir.rename(own_server.data_dir.with_name("erased")))
+    assert await asyncio.to_thread(own_server.process.wait, 30) == 1
+    assert "has been removed" in own_server.output
+    await eventually(lambda: not is_alive(store))

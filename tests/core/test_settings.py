@@ -68,6 +68,7 @@ def test_a_flag_wins_over_the_environment_which_wins_over_the_file(tmp_path, mon
         ("ASKRELAY_BOOTSTRAP_TOKEN=hunter2", "16 or more"),
         ("ASKRELAY_RETENTION_DAYS=0", "ASKRELAY_RETENTION_DAYS"),
         ("PORT=4000\nASKRELAY_PUBLIC_URL: https://ask.example.com", "line 2"),
+        ("ASKRELAY_PUBLIC_URL:https://ask.example.com", "line 1"),
         ('ASKRELAY_PUBLIC_URL="https://ask.example.com', "line 1"),
     ],
 )

@@ -22,6 +22,8 @@ def form(**changes):
     ("arguments", "kind", "options"),
     [
         ({"options": '["a","b"]'}, "multiple_choice", ["a", "b"]),
+        ({"options": "[3.10, 3.11]"}, "multiple_choice", ["3.10", "3.11"]),
+        (dict.fromkeys(["options", "type", "context", "to", "timeoutMs"], "null"), "text", None),
         ({"options": [8080, 9090]}, "multiple_choice", ["8080", "9090"]),
         ({"options": ["a", "b"], "type": "multiple-choice"}, "multiple_choice", ["a", "b"]),
         ({"options": ["a", "b"], "type": "Multiple Choice"}, "multiple_choice", ["a", "b"]),

@@ -82,3 +82,7 @@ async def test_an_idempotency_key_makes_a_notice_safe_to_retry(agent, person):
     for _ in range(2):
         assert not (await agent.call("notify_human", message="Done", headers=headers))["isError"]
     assert len((await person.get("/api/notices"))["notices"]) == 1
+
+
+async def test_null_inside_a_string_is_no_key(agent):
+    assert await agent.leave(key="null") != await agent.leave(key="null")

@@ -114,3 +114,19 @@ async def test_any_other_dropped_connection_leaves_the_card_with_nobody_waiting(
         idle = await person.until(card["id"], waiting=False)
         assert idle["status"] == "pending"
         assert idle["idleSince"] is not None
+
+
+async def test_a_host_that_times_out_on_a_call_which_died_long_ago_withdraws_nothing(connect, person, inside):
+    agent = await connect("?hold=deadline")
+    dead, live = await agent.start(question="dead"), await agent.start(question="live")
+    dead.close()
+    ids = {card["id"] for card in await person.questions()}
+    ties = [key for key in inside.redis.keys(inside.key("call", "*")) if inside.redis.hget(key, "question") in ids]
+    assert [0 < inside.redis.ttl(key) <= 15 for key in ties] == [True, True]
+    # As they lapse in an outage. Only the call that is still held finds the cancel's mark.
+    inside.redis.delete(*ties)
+
+    for call in (dead, live):
+        await agent.cancel(call.request_id)
+    assert (await live.outcome())["status"] == "cancelled"
+    assert await statuses(person) == {"dead": "pending", "live": "cancelled"}

@@ -125,3 +125,37 @@ async def test_a_service_started_before_redis_becomes_ready_and_loses_no_resume(
         assert texts(await resumed.result()) == ["A"]
     finally:
         late.kill()
+
+
+async def test_a_secret_that_was_rotated_away_gains_nothing_from_a_stall(scene, own_redis, http):
+    gateway, _, _, person = scene
+    async with Inside(own_redis.url).store() as store:
+        agent = await WireAgent(gateway, http, token=await store.tokens.create("leaked")).connect()
+        question_id = await agent.leave()
+        await person.answer(question_id, "private")
+        await store.tokens.rotate("leaked")
+
+    with frozen(own_redis.pid):
+        calls = asyncio.gather(agent.call(question="Q"), agent.call("wait_for_answer", id=question_id))
+        await asyncio.sleep(2)
+    assert [result["isError"] for result in await calls] == [True, True]
+    assert await person.questions() == []
+
+
+async def test_a_store_that_refuses_commands_for_a_while_ends_no_process_and_no_wait(scene, own_redis):
+    gateway, realtime, agent, person = scene
+    held = await agent.start(question="held")
+    own_redis.client.execute_command("ACL", "SETUSER", "default", "-evalsha", "-xreadgroup")
+    assert "refused" in texts(await agent.call(question="Q"))[0]
+    await eventually(lambda: "evalsha" in realtime.output)
+    own_redis.client.execute_command("ACL", "SETUSER", "default", "+@all")
+
+    async with person.socket() as feed:
+        await person.answer((await person.card("held"))["id"], "A")
+        await feed.next("question", status="answered")
+    assert texts(await held.result()) == ["A"]
+
+    for rules, missing in ((["resetchannels"], "&askrelay:*"), (["allchannels", "-@dangerous"], "+info")):
+        own_redis.client.execute_command("ACL", "SETUSER", "few", "on", ">secret", "~*", "+@all", *rules)
+        url = own_redis.url.replace("//", "//few:secret@")
+        assert f"Add {missing}" in (await gateway.cli("pair", check=False, ASKRELAY_REDIS_URL=url)).stderr

@@ -11,6 +11,7 @@ from askrelay.commands.services import gateway, push_worker, realtime
 from askrelay.commands.token import token
 from askrelay_core import __version__
 from askrelay_core.errors import AskrelayError
+from askrelay_core.logs import configure_logs
 
 
 class _Main(click.Group):
@@ -20,9 +21,12 @@ class _Main(click.Group):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        configure_logs()
         try:
             return super().invoke(ctx)
-        except (AskrelayError, PermissionError, NotADirectoryError, FileExistsError) as error:
+        except BrokenPipeError:
+            raise
+        except (AskrelayError, OSError) as error:
             raise click.ClickException(str(error)) from None
 
 

@@ -78,12 +78,21 @@ class StoreAway(AskrelayError):
     default = "askrelay cannot reach its store (Redis). Nothing already accepted is lost. Try again shortly."
 
 
+class StoreRefused(StoreAway):
+    default = "askrelay's store (Redis) refused the request, and askrelay's log says why. Nothing accepted is lost."
+
+
 class StoreFull(AskrelayError):
     code, status = "store_full", 507
     default = (
         "askrelay's store (Redis) is over 80% of its maxmemory, so it takes answers only. "
         "Its operator can raise maxmemory or lower ASKRELAY_RETENTION_DAYS."
     )
+
+
+class Crashed(AskrelayError):
+    code, status = "internal", 500
+    default = "askrelay failed; its log says why."
 
 
 class SetupError(AskrelayError):

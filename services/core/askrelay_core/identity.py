@@ -33,6 +33,8 @@ class Device:
 class Token:
     id: str
     name: str
+    # The digest of a secret that could not be checked because the store was away. Scripts check it.
+    unchecked: str | None = None
 
 
 SAMPLE_TOKEN = Token("sample", "sample")

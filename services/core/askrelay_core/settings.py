@@ -3,11 +3,13 @@
 import os
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import platformdirs
+import structlog
 from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -17,6 +19,8 @@ from askrelay_core.clock import parse_duration, parse_seconds
 from askrelay_core.errors import SetupError
 from askrelay_core.push import keys
 from askrelay_core.push.subject import PROJECT_SUBJECT, checked_subject
+
+log = structlog.get_logger()
 
 FILE_NAME = "askrelay.env"
 DEFAULT_PORT = 3010
@@ -159,14 +163,21 @@ def variable(field: str) -> str:
     return str(Settings.model_fields[field.lower()].validation_alias or f"ASKRELAY_{field.upper()}")
 
 
+def data_folder(flag: Path | None) -> Path:
+    chosen = flag or os.environ.get("ASKRELAY_DATA_DIR", "").strip()
+    try:
+        return Path(chosen or platformdirs.user_data_dir("askrelay", appauthor=False)).expanduser().resolve()
+    except RuntimeError as error:
+        raise SetupError(f"{chosen} cannot be the data folder: {error}") from None
+
+
 def load_settings(data_dir: Path | None = None, **flags: Any) -> Settings:
     """Flags win over the environment, which wins over the settings file."""
-    chosen = data_dir or os.environ.get("ASKRELAY_DATA_DIR", "").strip()
-    folder = Path(chosen or platformdirs.user_data_dir("askrelay", appauthor=False)).expanduser().resolve()
+    folder = data_folder(data_dir)
     given = {("PORT" if name == "port" else name): value for name, value in flags.items() if value is not None}
     file = folder / FILE_NAME
     try:
-        _require_readable_lines(file)
+        _check_file(file)
         return Settings(_env_file=file, data_dir=folder, **given)
     except ValidationError as error:
         faults = [
@@ -178,12 +189,24 @@ def load_settings(data_dir: Path | None = None, **flags: Any) -> Settings:
         raise SetupError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
 
 
-def _require_readable_lines(file: Path) -> None:
-    """dotenv would skip a line that it cannot parse, and a public URL that is skipped lets strangers ask."""
-    if file.is_file():
-        with file.open(encoding="utf-8") as lines:
-            for entry in parse_stream(lines):
-                if entry.error:
-                    text = entry.original.string
-                    line = entry.original.line + text[: len(text) - len(text.lstrip())].count("\n")
-                    raise SetupError(f"{file}, line {line}: write NAME=value, and close any quote.")
+def _check_file(file: Path) -> None:
+    """dotenv skips what it cannot parse and pydantic what it does not know. A skipped public URL lets strangers ask."""
+    if not file.exists():
+        return
+    known = [variable(name) for name in Settings.model_fields]
+    with file.open(encoding="utf-8") as lines:
+        for entry in parse_stream(lines):
+            text = entry.original.string
+            line = entry.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+            place = f"{file}, line {line}"
+            if entry.error or (entry.key and entry.value is None):
+                raise SetupError(f"{place}: write NAME=value, and close any quote.")
+            if entry.key and (name := entry.key.upper()) not in known:
+                log.warning(
+                    f"{place}: {entry.key} is no setting, and is ignored. The nearest is {_nearest(name, known)}."
+                )
+
+
+def _nearest(name: str, known: list[str]) -> str:
+    bare = {other.removeprefix("ASKRELAY_"): other for other in known}
+    return bare[get_close_matches(name.removeprefix("ASKRELAY_"), bare, n=1, cutoff=0)[0]]

@@ -1,6 +1,7 @@
 """Which token a request has."""
 
 import asyncio
+from dataclasses import replace
 
 from starlette.requests import Request
 
@@ -42,7 +43,7 @@ class Authenticator:
     async def token_of(self, secret: str | None, session: str | None) -> Token:
         """While the store is away, a token that was good last time passes, so that its agent can wait on.
 
-        That grants nothing: every script that reads or asks checks the token again.
+        That grants nothing: it is marked, and every script that reads or asks checks its secret.
         """
         credential = digest(secret or "")
         known = self._last_known.get(credential)
@@ -55,7 +56,7 @@ class Authenticator:
         except (StoreAway, TimeoutError):
             if known is None:
                 raise
-            return known
+            return replace(known, unchecked=None if secret is None else credential)
         self._last_known[credential] = token
         return token
 

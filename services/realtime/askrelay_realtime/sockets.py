@@ -1,6 +1,7 @@
 """Browsers' sockets. Each joins its person's room, and stays only while its session is good."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from typing import Any
 
@@ -32,6 +33,9 @@ class Sockets:
             transports=["websocket"],
             # This turns the library's origin check off. Ours is in __call__.
             cors_allowed_origins=[],
+            # Left to make their own, both libraries add a handler that writes each line a second time.
+            logger=logging.getLogger("socketio"),
+            engineio_logger=logging.getLogger("engineio"),
             ping_interval=10,
             ping_timeout=10,
         )

@@ -1,5 +1,6 @@
 """`askrelay serve` and `askrelay stop`."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -11,8 +12,8 @@ from askrelay.local.inbox import show_inbox
 from askrelay.local.stores import stop_leftover_store, store_url, with_store
 from askrelay.process import listen, run
 from askrelay_core.errors import SetupError
-from askrelay_core.logs import configure_logs
-from askrelay_core.settings import Settings, load_settings
+from askrelay_core.settings import Settings, data_folder, load_settings
+from askrelay_core.signals import on_stop_signals
 
 
 @click.command()
@@ -24,7 +25,7 @@ from askrelay_core.settings import Settings, load_settings
 def serve(host: str | None, port: int | None, data_dir: Path | None, public_url: str | None, no_open: bool) -> None:
     """Run everything in one process, and open the inbox."""
     settings = load_settings(data_dir, port=port, public_url=public_url)
-    with instance.claim(settings) as running:
+    with instance.claim(settings.data_dir) as running:
         if running is None:
             return _start(settings, host, open_browser=not no_open)
     if (
@@ -43,14 +44,16 @@ def serve(host: str | None, port: int | None, data_dir: Path | None, public_url:
 @data_dir_option
 def stop(data_dir: Path | None) -> None:
     """Stop the local server. Pending questions stay for its next start."""
-    settings = load_settings(data_dir)
-    was_running = instance.stop(settings)
-    stop_leftover_store(settings)
+    # Not the settings: a mistake in their file must not keep the server from being stopped.
+    folder = data_folder(data_dir)
+    was_running = instance.stop(folder)
+    stop_leftover_store(folder)
     click.echo("askrelay has stopped." if was_running else "askrelay is not running.")
 
 
 def _start(settings: Settings, host: str | None, *, open_browser: bool) -> None:
-    configure_logs()
+    # Until the server takes the signals over, they must still unwind, or the private store would stay behind.
+    on_stop_signals(lambda *_: sys.exit())
     # Listen before the slow imports: a client that resumes after a restart is then queued, not refused.
     sockets = listen(host, settings.port)
     running = instance.announce(settings, host)

@@ -10,7 +10,6 @@ import click
 from askrelay.commands.options import data_dir_option, host_option, port_option
 from askrelay.process import listen, run
 from askrelay_core.errors import SetupError
-from askrelay_core.logs import configure_logs
 from askrelay_core.settings import Settings, load_settings
 from askrelay_core.store import Store
 from askrelay_core.upkeep import Upkeep
@@ -57,7 +56,6 @@ def push_worker(host: str | None, port: int | None, data_dir: Path | None) -> No
 def _run_alone(make_service: MakeService, settings: Settings, host: str | None) -> None:
     if not settings.redis_url:
         raise SetupError("A single service needs ASKRELAY_REDIS_URL. Only `askrelay serve` brings a store of its own.")
-    configure_logs()
     run(_serve(make_service, settings, listen(host, settings.port)))
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import filelock
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from askrelay.local.data_dir import private_folder, write_private
 from askrelay_core.errors import SetupError
@@ -31,9 +31,9 @@ class Running(BaseModel):
 
 
 @contextmanager
-def claim(settings: Settings) -> Iterator[Running | None]:
+def claim(data_dir: Path) -> Iterator[Running | None]:
     """Gives the server that is running, or None and holds its place."""
-    lock = _lock(settings)
+    lock = _lock(data_dir)
     while True:
         try:
             lock.acquire(timeout=0)
@@ -41,39 +41,39 @@ def claim(settings: Settings) -> Iterator[Running | None]:
         except filelock.Timeout:
             # The holder writes its record a moment after it takes the lock, and clears a stale one first.
             time.sleep(0.1)
-            if running := _recorded(settings):
+            if running := _recorded(data_dir):
                 yield running
                 return
     try:
-        _record(settings).unlink(missing_ok=True)
+        _record(data_dir).unlink(missing_ok=True)
         yield None
     finally:
-        _record(settings).unlink(missing_ok=True)
+        _record(data_dir).unlink(missing_ok=True)
         lock.release()
 
 
 def announce(settings: Settings, host: str | None) -> Running:
     running = Running(pid=os.getpid(), host=host, port=settings.port, public_url=settings.public_url)
-    write_private(_record(settings), running.model_dump_json())
+    write_private(_record(settings.data_dir), running.model_dump_json())
     return running
 
 
 def local_address(settings: Settings) -> str:
-    running = _recorded(settings)
+    running = _recorded(settings.data_dir)
     return running.address if running else f"http://localhost:{settings.port}"
 
 
-def stop(settings: Settings) -> bool:
+def stop(data_dir: Path) -> bool:
     """False if nothing was running."""
-    if not settings.data_dir.exists():
+    if not data_dir.exists():
         return False
-    with claim(settings) as running:
+    with claim(data_dir) as running:
         if running is None:
             return False
     with suppress(ProcessLookupError):
         os.kill(running.pid, signal.SIGTERM)
     try:
-        with _lock(settings).acquire(timeout=_STOP_SECONDS):
+        with _lock(data_dir).acquire(timeout=_STOP_SECONDS):
             return True
     except filelock.Timeout:
         raise SetupError(
@@ -81,16 +81,16 @@ def stop(settings: Settings) -> bool:
         ) from None
 
 
-def _lock(settings: Settings) -> filelock.BaseFileLock:
-    return filelock.FileLock(private_folder(settings.data_dir) / "serve.lock")
+def _lock(data_dir: Path) -> filelock.BaseFileLock:
+    return filelock.FileLock(private_folder(data_dir) / "serve.lock")
 
 
-def _record(settings: Settings) -> Path:
-    return settings.data_dir / "serve.json"
+def _record(data_dir: Path) -> Path:
+    return data_dir / "serve.json"
 
 
-def _recorded(settings: Settings) -> Running | None:
+def _recorded(data_dir: Path) -> Running | None:
     try:
-        return Running.model_validate_json(_record(settings).read_bytes())
-    except FileNotFoundError:
+        return Running.model_validate_json(_record(data_dir).read_bytes())
+    except (FileNotFoundError, ValidationError):
         return None

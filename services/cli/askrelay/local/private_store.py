@@ -76,6 +76,8 @@ class PrivateStore:
     async def keep_running(self) -> None:
         while True:
             await asyncio.sleep(0.25)
+            if not self._folder.exists():
+                raise SetupError(f"{self._folder} has been removed, so askrelay stops.")
             if not self._is_alive():
                 log.warning("the private store has stopped; starting it again")
                 try:
@@ -107,7 +109,9 @@ class PrivateStore:
         lock.write(str(self._child.pid))
 
     def _stop(self) -> None:
-        if not self._is_alive():
+        if not self._folder.exists() and self._child:
+            self._child.kill()
+        if not (self._folder.exists() and self._is_alive()):
             return
         with suppress(ProcessLookupError, ValueError):
             pid = int((self._folder / "server.lock").read_text())

@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 from askrelay_core.errors import SetupError, StoreAway
@@ -32,11 +33,11 @@ def store_url(settings: Settings) -> Iterator[tuple[str, list[Job]]]:
             yield private.url, [private.keep_running]
 
 
-def stop_leftover_store(settings: Settings) -> None:
-    if sys.platform != "win32" and settings.data_dir.exists():
+def stop_leftover_store(data_dir: Path) -> None:
+    if sys.platform != "win32" and (data_dir / "store").exists():
         from askrelay.local.private_store import PrivateStore
 
-        with PrivateStore(settings.data_dir).in_use():
+        with PrivateStore(data_dir).in_use():
             pass
 
 

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse, Response
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from askrelay_core.errors import AskrelayError, Invalid
+from askrelay_core.errors import AskrelayError, Crashed, Invalid
 
 
 def error_response(error: AskrelayError, **beside: Any) -> JSONResponse:
@@ -38,6 +38,6 @@ def new_api() -> FastAPI:
 
     @api.exception_handler(Exception)
     async def crashed(_: Request, __: Exception) -> Response:
-        return JSONResponse({"error": {"code": "internal", "message": "askrelay failed; its log says why."}}, 500)
+        return error_response(Crashed())
 
     return api

@@ -1,7 +1,6 @@
 """Runs one service, or several on one port, with their health routes and background work."""
 
 import asyncio
-import signal
 import socket
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from askrelay_core import __version__
 from askrelay_core.errors import StoreAway
 from askrelay_core.http.api import new_api
+from askrelay_core.signals import on_stop_signals
 from askrelay_core.upkeep import Upkeep
 
 _SHUTDOWN_SECONDS = 5
@@ -64,6 +64,7 @@ class Server(uvicorn.Server):
                 self.should_exit = True
                 raise
 
+        on_stop_signals(self.handle_exit)
         everything = [self._upkeep.run, *(service.run for service in self._services), *jobs]
         tasks = [asyncio.create_task(watch(job)) for job in everything]
         # Requests that are already queued on the socket should find the store prepared.
@@ -83,8 +84,6 @@ class Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         # uvicorn's own raises the signal again when it is done, which would skip our clean-up.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self.handle_exit)
         yield
 
     async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -5,7 +5,7 @@ those as they were meant. A refusal names the field, the rule and a valid exampl
 """
 
 import json
-import math
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -16,8 +16,9 @@ def refusal(field: str, rule: str, example: str) -> Invalid:
     return Invalid(f"`{field}` {rule}. Example: {example}")
 
 
-def absent(value: object) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())
+def given(value: object) -> object:
+    """None for an optional argument that a model left blank, or left out by writing null inside a string."""
+    return None if isinstance(value, str) and value.strip() in ("", "null", "None", "undefined") else value
 
 
 def whole_text(value: object, field: str, limit: int, example: str) -> str:
@@ -35,7 +36,7 @@ def whole_text(value: object, field: str, limit: int, example: str) -> str:
 
 
 def optional_text(value: object, field: str, limit: int, example: str) -> str | None:
-    if absent(value):
+    if value is None or (isinstance(value, str) and not value.strip()):
         return None
     if isinstance(value, bool | int | float):
         return json.dumps(value)
@@ -43,10 +44,10 @@ def optional_text(value: object, field: str, limit: int, example: str) -> str | 
 
 
 def text(value: object, field: str, limit: int, example: str) -> str:
-    given = optional_text(value, field, limit, example)
-    if given is None:
+    found = optional_text(value, field, limit, example)
+    if found is None:
         raise refusal(field, "is required and must not be blank", example)
-    return given
+    return found
 
 
 def unquoted(value: object) -> Any:
@@ -54,9 +55,10 @@ def unquoted(value: object) -> Any:
     if not isinstance(value, str):
         return value
     try:
-        return json.loads(value)
+        # A decimal stays as it was written: the option 3.10 is not 3.1.
+        return json.loads(value, parse_float=str)
     except (ValueError, RecursionError):
-        return value if value.strip() else None
+        return given(value)
 
 
 def array(value: object, field: str, example: str) -> list[Any]:
@@ -69,20 +71,20 @@ def array(value: object, field: str, example: str) -> list[Any]:
 
 
 def boolean(value: object, field: str, default: bool) -> bool:
-    given = unquoted(value.lower() if isinstance(value, str) else value)
-    if given is None:
+    if given(value) is None:
         return default
-    if given not in (True, False):
+    truth = unquoted(value.lower()) if isinstance(value, str) else value
+    if truth not in (True, False):
         raise refusal(field, "must be true or false", "true")
-    return bool(given)
+    return bool(truth)
 
 
 def integer(value: object, field: str, example: str) -> int | None:
-    given = unquoted(value)
-    if given is None:
+    if given(value) is None:
         return None
-    if type(given) is int or (type(given) is float and math.isfinite(given)):
-        return round(given)
+    if isinstance(value, int | float | str) and not isinstance(value, bool):
+        with suppress(ValueError, OverflowError):
+            return round(float(value))
     raise refusal(field, "must be a number", example)
 
 

@@ -43,7 +43,7 @@ def read_ask(arguments: Arguments, default_timeout_ms: int) -> Ask:
         Content(kind, question, _context(arguments), _options(options) if kind == "multiple_choice" else None),
         timeout_ms=_timeout(arguments.get("timeoutMs"), default_timeout_ms),
         to=_recipient(arguments),
-        key=fields.optional_text(arguments.get("key"), "key", limits.KEY_LENGTH, '"deploy-4f2a9c1"'),
+        key=fields.optional_text(fields.given(arguments.get("key")), "key", limits.KEY_LENGTH, '"deploy-4f2a9c1"'),
         wait=fields.boolean(arguments.get("wait"), "wait", True),
     )
 
@@ -82,15 +82,15 @@ def _question(value: object, field: str) -> str:
 
 def _context(arguments: Arguments) -> str | None:
     example = '"The schema has 40 tables."'
-    return fields.optional_text(arguments.get("context"), "context", limits.CONTEXT_LENGTH, example)
+    return fields.optional_text(fields.given(arguments.get("context")), "context", limits.CONTEXT_LENGTH, example)
 
 
 def _recipient(arguments: Arguments) -> str | None:
-    return fields.optional_text(arguments.get("to"), "to", limits.KEY_LENGTH, '"owner"')
+    return fields.optional_text(fields.given(arguments.get("to")), "to", limits.KEY_LENGTH, '"owner"')
 
 
 def _type(value: object, has_options: bool) -> str:
-    if fields.absent(value):
+    if fields.given(value) is None:
         return "multiple_choice" if has_options else "text"
     kind = _TYPE_BY_LETTERS.get(re.sub("[^a-z]", "", value.lower())) if isinstance(value, str) else None
     if kind is None:

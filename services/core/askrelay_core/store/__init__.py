@@ -4,7 +4,7 @@ import secrets
 from dataclasses import dataclass
 from typing import Self
 
-from askrelay_core.errors import SetupError, StoreAway
+from askrelay_core.errors import SetupError, StoreAway, StoreRefused
 from askrelay_core.settings import Settings
 from askrelay_core.store.agents import Agents
 from askrelay_core.store.asking import Asking
@@ -67,9 +67,17 @@ class Store:
     async def prepare(self) -> None:
         """Sets up an empty store, with the installation that this process knew if it has been emptied."""
         known = self._installation or Installation(secrets.token_hex(4), secrets.token_hex(32))
-        reply = await self._connection.run(
-            "prepare", format=FORMAT, installation=known.id, signing_key=known.signing_key
-        )
+        try:
+            reply = await self._connection.run(
+                "prepare", format=FORMAT, installation=known.id, signing_key=known.signing_key
+            )
+        except StoreRefused:
+            raise SetupError(
+                f"The store refused askrelay's scripts ({self._connection.refusal}). "
+                "It must be Redis or Valkey 7.0 or later, and allow scripts."
+            ) from None
+        if reply[0] == "forbidden":
+            raise SetupError(f"The user in ASKRELAY_REDIS_URL lacks a permission. Add {reply[1]} to its ACL.")
         if reply[0] == "other_format":
             raise SetupError(
                 f"The store is in format {reply[1]}, and this askrelay reads format {FORMAT}. "

@@ -33,6 +33,7 @@ async def admit(
                 reply = await connection.run(
                     script,
                     token=agent.token.id,
+                    secret=agent.token.unchecked,
                     to=recipient,
                     not_after=connection.store_time(give_up_at),
                     max_per_minute=settings.max_asks_per_minute,

@@ -25,6 +25,7 @@ class Hold:
     until: float
     session: str | None = None
     call: str | None = None
+    unchecked: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +70,9 @@ class Asking:
             key=digest(encode([agent.token.id, agent.name, ask.key])) if ask.key else None,
             kept=ask.kept,
             hold=hold is not None,
-            **(self._hold_arguments(hold) if hold else {}) | {"session": agent.session},
+            session=agent.session,
+            call=hold.call if hold else None,
+            held_until=self._held_until(hold) if hold else None,
         )
         match reply:
             case ["key_conflict", earlier]:
@@ -87,18 +90,15 @@ class Asking:
         outcome, row, replayed = reply
         return Sighting(question_from(row), outcome == "held", bool(replayed))
 
-    async def hold(self, question_id: str, hold: Hold, *, look: bool = True) -> Sighting:
-        """Starts a hold. Without `look`, it only records the call, and neither leases nor collects."""
-        reply = await self._connection.run(
-            "hold", id=question_id, token=hold.token_id, look=look, **self._hold_arguments(hold)
-        )
+    async def hold(self, question_id: str, hold: Hold) -> Sighting:
+        reply = await self._connection.run("hold", **self._waiter(question_id, hold))
         if reply == ["missing"]:
             raise unknown_question(question_id)
         return Sighting(question_from(reply[1]), reply[0] == "held")
 
     async def watch(self, waiters: Sequence[tuple[str, Hold]]) -> dict[int, Question | None]:
         """Renews leases. Returns, by position, the waits that are over; None if the question is unknown."""
-        entries = [[id_, hold.token_id, hold.call or False, hold.session or False] for id_, hold in waiters]
+        entries = [self._waiter(question_id, hold) for question_id, hold in waiters]
         _, over = await self._connection.run("watch", waiters=encode(entries))
         return {position: question_from(row) if row else None for position, row in over}
 
@@ -108,7 +108,9 @@ class Asking:
         return None if reply == ["missing"] else int(reply[1])
 
     async def cancel(self, question_id: str, token: Token, reason: str) -> Question:
-        reply = await self._connection.run("cancel", id=question_id, token=token.id, reason=reason)
+        reply = await self._connection.run(
+            "cancel", id=question_id, token=token.id, secret=token.unchecked, reason=reason
+        )
         if reply == ["missing"]:
             raise unknown_question(question_id)
         return question_from(reply[1])
@@ -124,6 +126,16 @@ class Asking:
     async def end_session(self, session: str) -> None:
         await self._connection.run("end_session", session=session, reason=Reason.SESSION_ENDED)
 
-    def _hold_arguments(self, hold: Hold) -> dict[str, Argument]:
-        until = None if math.isinf(hold.until) else self._connection.store_time(hold.until)
-        return {"call": hold.call, "session": hold.session, "held_until": until}
+    def _waiter(self, question_id: str, hold: Hold) -> dict[str, Argument]:
+        arguments: dict[str, Argument] = {
+            "id": question_id,
+            "token": hold.token_id,
+            "secret": hold.unchecked,
+            "call": hold.call,
+            "session": hold.session,
+            "held_until": self._held_until(hold),
+        }
+        return {name: value for name, value in arguments.items() if value is not None}
+
+    def _held_until(self, hold: Hold) -> int | None:
+        return None if math.isinf(hold.until) else self._connection.store_time(hold.until)

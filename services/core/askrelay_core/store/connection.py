@@ -18,7 +18,7 @@ from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 
-from askrelay_core.errors import SetupError, StoreAway
+from askrelay_core.errors import SetupError, StoreAway, StoreRefused
 from askrelay_core.store.scripts import Names, Script, load_script
 
 log = structlog.get_logger()
@@ -29,7 +29,6 @@ RETRY_SECONDS = 0.2
 _BATCH = 256
 _QUIET_SECONDS = 2.0
 
-AWAY = (exceptions.ConnectionError, exceptions.TimeoutError, OSError)
 # Replies of a server that is up but takes no writes for now.
 _PASSING = ("BUSY", "MISCONF", "NOREPLICAS")
 
@@ -61,6 +60,7 @@ class Connection:
             ) from None
         self.names = Names(prefix, int(self.redis.connection_pool.connection_kwargs.get("db", 0)))
         self.fault: str | None = None
+        self.refusal: str | None = None
         self._scripts: dict[str, Script] = {}
         self._queue: deque[_Request] = deque()
         self._sender: asyncio.Task[None] | None = None
@@ -103,7 +103,7 @@ class Connection:
                             yield None
                         elif message["type"] == "message":
                             yield message["data"]
-            except (*AWAY, exceptions.ResponseError):
+            except Exception:  # The batches meet the same fault, and report it.
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def close(self) -> None:
@@ -122,6 +122,13 @@ class Connection:
                 return await request.reply
         except TimeoutError:
             raise StoreAway from None
+        except exceptions.RedisError as error:
+            # To every caller this is the store being away. The pause keeps their retries from spinning.
+            if str(error) != self.refusal:
+                log.error("the store refused a command", cause=str(error))
+            self.refusal = str(error)
+            await asyncio.sleep(RETRY_SECONDS)
+            raise StoreRefused from None
 
     async def _send_queue(self) -> None:
         to_load: set[Script] = set()
@@ -133,7 +140,7 @@ class Connection:
             try:
                 await self._send(batch, to_load)
                 self._note_fault(None)
-            except (*AWAY, exceptions.RedisError) as error:
+            except Exception as error:
                 self._note_fault(str(error) or type(error).__name__)
                 await asyncio.sleep(RETRY_SECONDS)
             # Every script may safely run twice, so what got no reply is simply sent again.
@@ -161,7 +168,7 @@ class Connection:
                 continue
             if isinstance(reply, exceptions.NoScriptError) and request.script:
                 if load_fault:
-                    request.reply.set_exception(_refused_scripts(load_fault))
+                    request.reply.set_exception(load_fault)
                 else:
                     to_load.add(request.script)
             elif isinstance(reply, exceptions.ReadOnlyError) or (
@@ -181,7 +188,3 @@ class Connection:
         elif self.fault and not fault:
             log.info("the store is back")
         self.fault = fault
-
-
-def _refused_scripts(cause: Exception) -> SetupError:
-    return SetupError(f"The store refused askrelay's scripts ({cause}). It needs Redis or Valkey 7.0 or later.")

@@ -7,11 +7,11 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from redis.exceptions import ResponseError
+from redis.exceptions import RedisError, ResponseError
 
 from askrelay_core.errors import StoreAway
 from askrelay_core.questions.model import Notice, Question
-from askrelay_core.store.connection import AWAY, RETRY_SECONDS, Connection
+from askrelay_core.store.connection import RETRY_SECONDS, Connection
 from askrelay_core.store.rows import encode, notice_from, question_from
 
 _BATCH = 100
@@ -72,7 +72,7 @@ class Events:
                     joined = False
                 elif entries:
                     yield await self._with_subjects(entries)
-            except (StoreAway, ResponseError, *AWAY):
+            except (StoreAway, RedisError, OSError):
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def acknowledge(self, group: str, events: Sequence[Event]) -> None:

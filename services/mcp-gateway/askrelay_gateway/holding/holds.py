@@ -28,7 +28,7 @@ class Caller:
 
     def hold(self, *, asking: bool) -> Hold:
         until = time.time() + self.rule.seconds(asking=asking)
-        return Hold(self.agent.token.id, until, self.agent.session, self.call)
+        return Hold(self.agent.token.id, until, self.agent.session, self.call, self.agent.token.unchecked)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,6 @@ class Holds:
         try:
             return await self._asking.hold(question_id, hold)
         except StoreAway:
-            self._errands.start(lambda: self._asking.hold(question_id, hold, look=False))
             return None
 
     async def wait(

@@ -5,6 +5,7 @@ import json
 from collections.abc import Awaitable
 from contextlib import suppress
 
+import structlog
 from mcp_types import INTERNAL_ERROR, INVALID_REQUEST, PARSE_ERROR
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -27,6 +28,8 @@ from askrelay_gateway.protocol.sdk import Admitted, Sdk
 from askrelay_gateway.protocol.session import SESSION_HEADER, Session
 from askrelay_gateway.tools.toolbox import Toolbox
 
+log = structlog.get_logger()
+
 
 class Endpoint:
     def __init__(self, store: Store, settings: Settings, authenticator: Authenticator, holds: Holds) -> None:
@@ -46,6 +49,9 @@ class Endpoint:
             reply = _refusal(error)(scope, receive, send)
         except ClientDisconnect:
             return
+        except Exception:
+            log.exception("a request failed")
+            reply = _refusal(errors.Crashed())(scope, receive, send)
         await reply
 
     async def _admit(self, request: Request, send: Send) -> Awaitable[None]:

@@ -1,6 +1,6 @@
 """A held call's SSE event id holds all that another replica needs to take the call over."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 from askrelay_core.errors import NotFound
@@ -30,7 +30,7 @@ class Ticket:
         held = self.held
         fields = [
             astuple(self.exchange),
-            astuple(held.hold),
+            astuple(held.hold)[:4],
             held.question_id,
             held.expires_at,
             held.resume_on_drain,
@@ -45,7 +45,9 @@ class Ticket:
             raise NotFound("Last-Event-ID names no call of this token. Call wait_for_answer with the question's id.")
         # A later version may add fields.
         exchange, hold, question_id, expires_at, resume_on_drain, *_ = fields
-        held = Held(question_id, Hold(*hold[:4]), expires_at, resume_on_drain)
+        # The ticket proves only that the secret was good when the call began.
+        unchecked = None if secret is None else digest(secret)
+        held = Held(question_id, replace(Hold(*hold[:4]), unchecked=unchecked), expires_at, resume_on_drain)
         return cls(Exchange(*exchange[:3]), held), int(number)
 
 

@@ -1,21 +1,21 @@
 #!lua flags=allow-oom
 -- uses: recipients admission questions waiting
 -- Stores a question, or finds the one that this request already names, and starts the hold.
--- Arguments: id, body, bulk?, timeout, max_pending, key?, kept?, hold?, session?; see also admit and record_call
+-- Arguments: id, body, bulk?, timeout, max_pending, key?, kept?, hold?; see also admit and look
 
 local KEY_OUTLIVES_COLLECTION = 10 * MINUTE
 
 local function reply(id, replayed)
   local outcome = 'released'
   if args.hold then
-    record_call(id)
-    outcome = look(id, args.call, args.session)
+    outcome = look(id, args)
   elseif status_of(id) ~= 'pending' then
     collect(id)
   end
   return {outcome, row(id), replayed and 1 or 0}
 end
 
+if not is_in_force(args) then return {'unauthorized'} end
 if field(args.id, 'status') then return reply(args.id) end
 
 local retried_id, same = retried()

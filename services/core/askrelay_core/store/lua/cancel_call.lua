@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- uses: questions
--- The host cancelled a call. A cancel that overtakes its call leaves a mark for record_call.
+-- The host cancelled a call. A cancel that finds no call leaves a mark, for a waiter's next look.
 -- Arguments: call, at (when the cancel reached the gateway), reason
 
 local held_call = key('call', args.call)

@@ -1,8 +1,7 @@
 #!lua flags=allow-oom
 -- uses: questions waiting
 -- Starts a hold on a question that was asked before.
--- Arguments: id, token, session?, look?; see also record_call
+-- Arguments: id, token, secret?; see also look
 
-if not belongs(args.id, args.token) then return {'missing'} end
-record_call(args.id)
-return {args.look and look(args.id, args.call, args.session) or 'held', row(args.id)}
+if not belongs(args.id, args) then return {'missing'} end
+return {look(args.id, args), row(args.id)}

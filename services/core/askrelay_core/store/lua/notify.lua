@@ -3,6 +3,7 @@
 -- Stores a notice.
 -- Arguments: id, body; see also admit
 
+if not is_in_force(args) then return {'unauthorized'} end
 local notice = key('notice', args.id)
 if exists(notice) then return {'ok'} end
 local retried_id, same = retried()

@@ -2,6 +2,10 @@
 -- Makes an empty store ready. In a store that is already, it changes nothing.
 -- Arguments: format, installation, signing_key
 
+-- Redis 7 gives a new user no channels, and INFO counts as dangerous.
+if not redis.acl_check_cmd('PUBLISH', WAKE_CHANNEL, '') then return {'forbidden', '&' .. PREFIX .. ':*'} end
+if not redis.acl_check_cmd('INFO', 'memory') then return {'forbidden', '+info'} end
+
 local meta = key('meta')
 local format = call('HGET', meta, 'format')
 if not format then

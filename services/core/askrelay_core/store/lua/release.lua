@@ -4,7 +4,7 @@
 -- Returns the deadline, which may have been extended during the hold.
 -- Arguments: id, token, call?
 
-if not belongs(args.id, args.token) then return {'missing'} end
+if not belongs(args.id, args) then return {'missing'} end
 call('ZADD', key('leases'), 'XX', int(now + GRACE), args.id)
 if args.call and exists(key('call', args.call)) then
   call('HSET', key('call', args.call), 'heldUntil', 0)

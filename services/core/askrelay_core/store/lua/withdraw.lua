@@ -3,5 +3,5 @@
 -- The agent has gone without the question's id.
 -- Arguments: id, token, reason
 
-if belongs(args.id, args.token) then withdraw(args.id, args.reason) end
+if belongs(args.id, args) then withdraw(args.id, args.reason) end
 return {'ok'}

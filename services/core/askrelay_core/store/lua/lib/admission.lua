@@ -1,5 +1,5 @@
 -- The checks that a new question and a new notice share. They write nothing.
--- Arguments: token, to?, not_after, max_per_minute, retry?, fingerprint
+-- Arguments: token, secret?, to?, not_after, max_per_minute, retry?, fingerprint
 
 local function nearly_full()
   local memory = call('INFO', 'memory')
@@ -7,12 +7,10 @@ local function nearly_full()
   return limit > 0 and tonumber(memory:match('\nused_memory:(%d+)')) >= 0.8 * limit
 end
 
--- Returns the recipient's name key, or nil and the refusal.
+-- For a token that is in force: returns the recipient's name key, or nil and the refusal.
 local function admit()
   if now > tonumber(args.not_after) then return nil, {'late'} end
-  local allowed = call('HGET', key('token', args.token), 'to')
-  if not allowed then return nil, {'unauthorized'} end
-  allowed = cjson.decode(allowed)
+  local allowed = cjson.decode(call('HGET', key('token', args.token), 'to'))
 
   local recipient = args.to or allowed[1] or OWNER
   local permitted = #allowed == 0

@@ -63,6 +63,12 @@ local function count_this_minute(counter)
   if call('INCR', counter) == 1 then call('PEXPIRE', counter, MINUTE) end
 end
 
+-- Whether a token still stands. `secret`, a digest, is given where the gateway could not check it.
+local function is_in_force(caller)
+  if caller.secret then return call('GET', key('secret', caller.secret)) == caller.token end
+  return exists(key('token', caller.token))
+end
+
 -- A flat reply of names and values, as a table.
 local function as_table(flat)
   local result = {}

@@ -3,11 +3,14 @@
 -- An agent counts as waiting for this long after its hold, so that two holds read as one wait.
 local GRACE = 10 * SECOND
 local LEASE = GRACE + 5 * SECOND
+-- A lease with this long to run is left alone, which saves a write to disk.
+local FRESH = LEASE - 3 * SECOND
 
-local function belongs(id, token)
+-- `caller` has token and secret?.
+local function belongs(id, caller)
   local owner, status = unpack(call('HMGET', key('question', id), 'token', 'status'))
   -- A revoked token's held calls may still learn that they were cancelled.
-  return owner == token and (status == 'cancelled' or exists(key('token', token)))
+  return owner == caller.token and (status == 'cancelled' or is_in_force(caller))
 end
 
 local function stop_waiting(id, since)
@@ -18,8 +21,7 @@ end
 
 local function renew_lease(id)
   local lease = call('ZSCORE', key('leases'), id)
-  -- A fresh lease is left alone, which saves a write to disk.
-  if lease and tonumber(lease) > now + LEASE - 3 * SECOND then return end
+  if lease and tonumber(lease) > now + FRESH then return end
   call('ZADD', key('leases'), int(now + LEASE), id)
   if call('HDEL', key('question', id), 'idleSince') == 1 then emit('waiting', id) end
 end
@@ -28,31 +30,27 @@ local function collect(id)
   if call('HSETNX', key('question', id), 'collectedAt', int(now)) == 1 then stop_waiting(id, now) end
 end
 
--- One look by a waiter: 'released' if its call was called off, 'ended', or 'held'.
-local function look(id, call_ref, session)
-  local status = status_of(id)
-  if (call_ref and call('HGET', key('call', call_ref), 'cancelled'))
-      or (session and exists(key('session', session, 'ended'))) then
-    return 'released'
-  end
-  if status ~= 'pending' then
-    collect(id)
-    if call_ref then call('PEXPIRE', key('call', call_ref), MINUTE) end
-    return 'ended'
-  end
-  renew_lease(id)
-  return 'held'
+-- Ties a call to its question, for a cancel to find. The tie lapses like a lease: a host whose call died
+-- with its gateway cancels it much later, on its own timeout, and that must not end the question.
+local function tie_call(id, hold)
+  local held_call = key('call', hold.call)
+  if call('PTTL', held_call) > FRESH then return end
+  call('HSET', held_call, 'question', id, 'heldUntil', int(hold.held_until or now + MAX_TIMEOUT))
+  call('PEXPIRE', held_call, LEASE)
 end
 
--- Ties a call to its question, for a cancel to find. Arguments: call?, held_until? (none: the deadline)
-local function record_call(id)
-  if not args.call then return end
-  local held_call = key('call', args.call)
-  local overtaken_by = call('HGET', held_call, 'cancelled')
-  if overtaken_by then return withdraw(id, overtaken_by) end
-  -- Not the deadline as it stands, which a person may extend.
-  local latest = field(id, 'createdAt') + MAX_TIMEOUT
-  local held_until = math.min(args.held_until or latest, latest)
-  call('HSET', held_call, 'question', id, 'heldUntil', int(held_until))
-  call('PEXPIREAT', held_call, int(math.max(held_until, now) + MINUTE))
+-- One look by a waiter: 'released' if its call was called off, 'ended', or 'held'.
+-- `hold` has call?, session? and held_until? (none: until the deadline).
+local function look(id, hold)
+  local cancelled = hold.call and call('HGET', key('call', hold.call), 'cancelled')
+  if cancelled then withdraw(id, cancelled) end
+  local status = status_of(id)
+  if cancelled or (hold.session and exists(key('session', hold.session, 'ended'))) then return 'released' end
+  if status ~= 'pending' then
+    collect(id)
+    return 'ended'
+  end
+  if hold.call then tie_call(id, hold) end
+  renew_lease(id)
+  return 'held'
 end
