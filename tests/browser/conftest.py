@@ -2,20 +2,30 @@ import pytest
 from aiohttp import web
 from playwright.async_api import async_playwright, expect
 
-from browser.driver import PHONE, Agent, connection
-from harness.browser import launch
+from browser.chromium import LAUNCH
+from browser.driver import PHONE, Agent, set_hidden
+from browser.proxy import Proxy
+from browser.pushing import PushedDevice
 from harness.people import sign_in_link
 from harness.processes import free_port
 
 PATIENCE_MS = 15_000
 # With no animation, axe never measures a colour in mid-fade, and an idle page uses no processor.
 DEVICE = {"locale": "en-US", "color_scheme": "dark", "reduced_motion": "reduce"}
+# An icon's badge cannot be read back.
+RECORD_BADGE = "navigator.setAppBadge = async count => { self.badge = count }"
 
 
 @pytest.fixture(scope="session")
-async def chromium():
+async def playwright():
     expect.set_options(timeout=PATIENCE_MS)
-    async with async_playwright() as playwright, await launch(playwright) as browser:
+    async with async_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="session")
+async def chromium(playwright):
+    async with await playwright.chromium.launch(**LAUNCH) as browser:
         yield browser
 
 
@@ -24,22 +34,50 @@ async def open_page(chromium, server):
     """Opens the app as a new device. The test fails if the app throws or breaks its own security policy."""
     contexts, faults = [], []
 
-    async def open_page(at=server, signed_in=True, **options):
+    async def open_page(at=server, signed_in=True, prepare=None, script=None, **options):
         context = await chromium.new_context(**DEVICE | options)
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
+        if prepare:
+            await prepare(context)
+        if script:
+            await context.add_init_script(script)
         page = await context.new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        await page.goto(await sign_in_link(at) if signed_in else at.url)
+        await page.goto(await sign_in_link(at) if signed_in else at.url, wait_until="domcontentloaded")
         if signed_in:
-            await expect(connection(page)).to_have_attribute("data-connection", "live")
+            await page.wait_for_function("() => document.querySelector('[data-connection=live]') !== null")
         return page
 
     yield open_page
     for context in contexts:
+        # The server is shared, and its list of devices would grow with every test.
+        await context.request.delete(f"{server.url}/api/session")
         await context.close()
     assert faults == []
+
+
+@pytest.fixture
+async def device(open_page, push_service):
+    """A browser that may show notifications, and has yet to turn them on."""
+    device = PushedDevice(push_service)
+    await device.attach(await open_page(prepare=device.prepare, script=RECORD_BADGE))
+    return device
+
+
+@pytest.fixture
+async def pocketed(device):
+    """A browser with push on, whose page is out of sight."""
+    await device.turn_on()
+    await set_hidden(device.page, True)
+    return device
+
+
+@pytest.fixture
+async def proxy(server):
+    async with Proxy(server) as proxy:
+        yield proxy
 
 
 @pytest.fixture

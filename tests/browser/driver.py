@@ -7,10 +7,15 @@ from urllib.parse import urlencode
 
 from playwright.async_api import Locator, Page, expect
 
-from harness.agents import official_client
+from harness.agents import WireAgent, official_client
+from harness.people import http_session
 from harness.processes import Askrelay
 
 PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True, "is_mobile": True}
+IPHONE = PHONE | {
+    "user_agent": "Mozilla/5.0 (iPhone; CPU iPhone OS 18_4 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) "
+    "Version/18.4 Mobile/15E148 Safari/604.1"
+}
 
 
 class Agent:
@@ -37,9 +42,10 @@ class Agent:
         return (await self._call("ask_user", {"question": question, "wait": False, **arguments}, name))["id"]
 
     async def ask_many(self, questions: list[str]) -> list[str]:
-        async with self._client("builder") as client:
-            results = [await client.call_tool("ask_user", {"question": q, "wait": False}) for q in questions]
-        return [result.structured_content["id"] for result in results]
+        """In order, on the bare client, which takes a fraction of the official one's time for a call."""
+        async with http_session() as http:
+            bare = await WireAgent(self.server, http, "?agent=builder").connect()
+            return [await bare.leave(question) for question in questions]
 
     async def collect(self, question_id: str) -> Any:
         return await self._call("wait_for_answer", {"id": question_id})
@@ -80,6 +86,33 @@ def tab(page: Page, name: str) -> Locator:
 
 def answer_box(page: Page) -> Locator:
     return page.get_by_role("textbox", name="Your answer")
+
+
+def switch(page: Page, name: str) -> Locator:
+    return page.get_by_role("switch", name=name)
+
+
+def this_device(page: Page) -> Locator:
+    return page.get_by_role("listitem").filter(has_text="This device")
+
+
+async def is_controlled(page: Page) -> None:
+    """Waits for the service worker, which takes over once it holds the app's files."""
+    await page.wait_for_function("() => navigator.serviceWorker.controller?.state === 'activated'")
+
+
+async def set_hidden(page: Page, hidden: bool) -> None:
+    """Playwright keeps every page visible, so this tells the page otherwise."""
+    await page.evaluate(
+        """hidden => {
+            Object.defineProperties(document, {
+                hidden: {value: hidden, configurable: true},
+                visibilityState: {value: hidden ? "hidden" : "visible", configurable: true},
+            });
+            document.dispatchEvent(new Event("visibilitychange"));
+        }""",
+        hidden,
+    )
 
 
 async def press_when_ready(page: Page, key: str, control: Locator) -> None:

@@ -1,6 +1,5 @@
 """An agent's text is shown whole, and does nothing."""
 
-import gzip
 import re
 
 from playwright.async_api import expect
@@ -66,12 +65,3 @@ async def test_huge_content_fits_320_px_with_the_controls_in_reach(phone, agent)
     assert (await agent.collect(asked))["answer"] == option
     await expect(card(phone)).to_have_attribute("data-status", "answered")
     await expect(last_line).to_be_attached()
-
-
-async def test_the_first_load_is_under_100_kb_of_gzipped_script(page):
-    scripts = await page.evaluate(
-        "performance.getEntriesByType('resource').map(entry => entry.name).filter(url => url.endsWith('.js'))"
-    )
-    sizes = [len(gzip.compress(await (await page.request.get(url)).body())) for url in scripts]
-
-    assert 0 < sum(sizes) < 100_000

@@ -2,10 +2,11 @@
 
 import re
 import time
+from datetime import datetime, timedelta
 
 from playwright.async_api import expect
 
-from browser.driver import answer_box, button, card, rows, tab
+from browser.driver import answer_box, button, card, rows, switch, tab
 
 
 async def test_an_empty_inbox_shows_how_to_connect_an_agent(page, server):
@@ -124,8 +125,10 @@ async def test_a_notice_is_unread_until_it_has_been_seen(page, agent):
     await expect(page.get_by_text("New", exact=True)).to_have_count(0)
 
 
-async def test_a_thousand_questions_are_counted_but_drawn_only_as_they_are_reached(page, agent):
-    asked = await agent.ask_many([f"Question {number}?" for number in range(1000)])
+async def test_a_thousand_questions_are_counted_but_drawn_only_as_they_are_reached(open_page, agent):
+    asked = await agent.ask_many([f"Question {number}?" for number in range(900)])
+    page = await open_page()
+    await agent.ask_many([f"Question {number}?" for number in range(900, 1000)])
     await expect(page).to_have_title("(1000) askrelay")
 
     await page.reload()
@@ -139,3 +142,97 @@ async def test_a_thousand_questions_are_counted_but_drawn_only_as_they_are_reach
     await button(page, "Send").click()
     await expect(page).to_have_title("(999) askrelay")
     assert (await agent.collect(asked[0]))["answer"] == "First of many"
+
+
+async def test_more_time_moves_the_deadline_up_to_seven_days(page, agent, person):
+    asked = await agent.ask("Take your time?", timeoutMs=240_000)
+    await answer_box(page).fill("Thinking")
+
+    async def allowed():
+        question = await person.question(asked)
+        return datetime.fromisoformat(question["expiresAt"]) - datetime.fromisoformat(question["createdAt"])
+
+    await button(page, "Give me more time").click()
+    await page.get_by_role("button", name="+1 hour").click()
+    await expect(card(page).get_by_role("timer")).to_have_text(re.compile(r"^1h [34]m$"))
+    await expect(button(page, "Give me more time")).to_be_focused()
+    assert await allowed() == timedelta(minutes=64)
+
+    await page.keyboard.press("m")
+    await page.get_by_role("button", name="Maximum").click()
+    await expect(page.get_by_role("dialog")).to_have_count(0)
+    assert await allowed() == timedelta(days=7)
+    await page.keyboard.press("m")
+    await expect(page.get_by_role("dialog")).to_contain_text("7 days at most")
+    await expect(answer_box(page)).to_have_value("Thinking")
+
+
+async def test_a_search_follows_empty_pages_to_its_matches(page, agent):
+    async def an_empty_stretch_first(route):
+        if "cursor=" not in route.request.url:
+            return await route.fulfill(json={"questions": [], "next": "start"})
+        await route.continue_(url=route.request.url.replace("&cursor=start", ""))
+
+    await agent.cancel(*await agent.ask_many(["Publicar a versão nova?", "Rotate the keys?", "A nova chave?"]))
+    await page.route(re.compile("[?&]q="), an_empty_stretch_first)
+    await tab(page, "History").click()
+    await expect(rows(page)).to_have_count(3)
+
+    await page.keyboard.press("/")
+    await page.keyboard.type("NOVA versao")
+    await expect(rows(page)).to_have_text([re.compile("Publicar a versão nova")])
+    await page.keyboard.type(" zeppelin")
+    await expect(page.get_by_text("Nothing matches")).to_be_visible()
+    await page.get_by_role("searchbox").clear()
+    await expect(rows(page)).to_have_count(3)
+    await expect(page.get_by_role("searchbox")).to_be_focused()
+
+
+async def test_the_inbox_says_which_agents_are_connected_and_which_wait(open_page, agent, connect):
+    await connect("?agent=bystander", name="opencode")
+    page = await open_page()
+    bystander = page.get_by_role("listitem").filter(has_text="bystander")
+    await expect(bystander).to_contain_text("Connected")
+    await expect(bystander).to_contain_text("opencode")
+
+    agent.hold("ask_user", {"question": "Ship it?"}, name="shipper")
+    await expect(card(page)).to_contain_text("The agent is waiting")
+    await button(page, "Agents").click()
+    await expect(page.get_by_role("dialog").get_by_role("listitem").first).to_have_text(
+        re.compile("shipper.*Waiting.*1 question")
+    )
+    await expect(bystander).to_contain_text("Connected")
+
+
+async def test_a_sample_question_is_answered_with_no_word_of_a_missing_agent(page, inside):
+    await button(page, "Send a sample question").click()
+    await expect(card(page)).to_contain_text("Shall I ship this change?")
+    inside.age(await card(page).get_attribute("data-question-id"), 90)
+    await page.reload()
+    await expect(card(page)).to_contain_text("This is a sample")
+    await expect(page.get_by_text("No agent is waiting")).to_have_count(0)
+
+    await button(page, "Yes").click()
+    await expect(card(page)).to_contain_text("Answered by owner")
+    await expect(card(page)).not_to_contain_text("collected")
+
+
+async def test_a_new_question_chimes_only_once_the_sound_is_turned_on(open_page, agent):
+    page = await open_page(
+        script="""self.notes = 0;
+        const start = OscillatorNode.prototype.start;
+        OscillatorNode.prototype.start = function (at) { notes++; start.call(this, at) }"""
+    )
+    await tab(page, "Settings").click()
+    await agent.ask("Quietly?")
+    await expect(page).to_have_title("(1) askrelay")
+    assert await page.evaluate("notes") == 0
+
+    await switch(page, "Sound").click()
+    await page.reload()
+    await expect(switch(page, "Sound")).to_be_checked()
+    await expect(page).to_have_title("(1) askrelay")
+    await tab(page, "History").click()
+    assert await page.evaluate("notes") == 0
+    await agent.ask("Aloud?")
+    await page.wait_for_function("() => notes > 0")

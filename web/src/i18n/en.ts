@@ -125,8 +125,8 @@ export const en = {
 
   moreTime: "Give me more time",
   moreTimeBriefly: "More time",
-  expiresAt: (moment: string) => `This question expires on ${moment}.`,
-  extra: { quarter: "+15 minutes", hour: "+1 hour", day: "+1 day", most: "As long as possible" },
+  expiresAt: (moment: string) => `Deadline: ${moment}`,
+  extra: { quarter: "+15 minutes", hour: "+1 hour", day: "+1 day", most: "Maximum" },
   noMoreTime: "A question can stay open for 7 days at most, and this one already has all of that.",
 
   search: "Search",
@@ -162,8 +162,8 @@ export const en = {
   handoffWhy: "On an iPhone or iPad, only the Home Screen app can get notifications.",
   stepShare: "Tap Share in the browser's menu",
   stepAdd: "Choose “Add to Home Screen”",
-  stepOpenSignedIn: "Open askrelay from there. It signs itself in.",
-  stepOpenAndPair: "Open it, and type a code from “Pair a phone”",
+  stepOpenSignedIn: "Open it there, already signed in",
+  stepOpenAndPair: "Open it and enter a pairing code",
   handoffFallback:
     "If the app asks for a code, paste this link there, or type the short code that came with it. Either works once, for 10 minutes.",
   useHere: "Use it in this browser instead",
@@ -227,7 +227,7 @@ export const en = {
     delivered: "Last push delivered",
     retrying: "The push service is busy or out of reach. Trying again",
     gone: "Its browser dropped the subscription. Open askrelay on it to renew",
-    unauthorized: "The push service refuses this server's VAPID key or subject. Check both",
+    unauthorized: "The push service refuses this server's VAPID key or subject",
     refused: "The push service refused the last push",
   },
   test: "Test",

@@ -133,8 +133,8 @@ export const pt: Messages = {
 
   moreTime: "Preciso de mais tempo",
   moreTimeBriefly: "Mais tempo",
-  expiresAt: (moment) => `Prazo desta pergunta: ${moment}.`,
-  extra: { quarter: "+15 minutos", hour: "+1 hora", day: "+1 dia", most: "O máximo possível" },
+  expiresAt: (moment) => `Prazo: ${moment}`,
+  extra: { quarter: "+15 minutos", hour: "+1 hora", day: "+1 dia", most: "Máximo" },
   noMoreTime: "Uma pergunta fica aberta por até 7 dias, e esta já tem todo esse prazo.",
 
   search: "Buscar",
@@ -170,8 +170,8 @@ export const pt: Messages = {
   handoffWhy: "No iPhone e no iPad, só o app da Tela de Início recebe notificações.",
   stepShare: "Toque em Compartilhar no menu do navegador",
   stepAdd: "Escolha “Adicionar à Tela de Início”",
-  stepOpenSignedIn: "Abra o askrelay por lá. Ele entra sozinho.",
-  stepOpenAndPair: "Abra o app e digite um código de “Parear celular”",
+  stepOpenSignedIn: "Abra o app, que já entra sozinho",
+  stepOpenAndPair: "Abra o app e digite um código de pareamento",
   handoffFallback:
     "Se o app pedir um código, cole este link nele ou digite o código curto que veio junto. Vale uma vez, por 10 minutos.",
   useHere: "Usar neste navegador mesmo",
@@ -235,7 +235,7 @@ export const pt: Messages = {
     delivered: "Último push entregue",
     retrying: "O serviço de push está ocupado ou fora de alcance. Tentando de novo",
     gone: "O navegador descartou a inscrição. Abra o askrelay nele para renovar",
-    unauthorized: "O serviço de push recusa a chave ou o subject VAPID do servidor. Confira ambos",
+    unauthorized: "O serviço de push recusa a chave ou o subject VAPID do servidor",
     refused: "O serviço de push recusou o último envio",
   },
   test: "Testar",

@@ -15,7 +15,7 @@ import { Setting, Switch } from "./Setting";
 const POLL_MS = 10_000;
 
 export function Settings() {
-  const failing = usePoll(loadDevices, POLL_MS, [syncCount.value, push.value.status]);
+  const failing = usePoll(loadDevices, POLL_MS, [syncCount.value, push.value]);
   const list = devices.value;
   return (
     <div class="page settings">
