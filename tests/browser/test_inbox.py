@@ -133,15 +133,20 @@ async def test_a_thousand_questions_are_counted_but_drawn_only_as_they_are_reach
 
     await page.reload()
     await expect(page).to_have_title("(1000) askrelay")
-    drawn = await rows(page).count()
-    assert drawn < 100
-    await rows(page).last.scroll_into_view_if_needed()
-    await expect(rows(page).nth(drawn)).to_be_attached()
+    await expect(rows(page).first).to_contain_text("Question 0?")
+    assert await rows(page).count() < 100
+    await rows(page).first.hover()
+    await page.mouse.wheel(0, 200_000)
+    await expect(rows(page).filter(has_text="Question 999?")).to_be_in_viewport()
+    assert await rows(page).count() < 100
 
-    await answer_box(page).fill("First of many")
+    await page.evaluate("id => location.hash = `#/q/${id}`", asked[500])
+    await expect(rows(page).filter(has_text="Question 500?")).to_be_in_viewport()
+
+    await answer_box(page).fill("One of many")
     await button(page, "Send").click()
     await expect(page).to_have_title("(999) askrelay")
-    assert (await agent.collect(asked[0]))["answer"] == "First of many"
+    assert (await agent.collect(asked[500]))["answer"] == "One of many"
 
 
 async def test_more_time_moves_the_deadline_up_to_seven_days(page, agent, person):

@@ -1,5 +1,5 @@
 import { useComputed } from "@preact/signals";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { Question } from "../api/types";
 import { t } from "../i18n";
 import { excerpt } from "../markdown/render";
@@ -47,30 +47,24 @@ export function Row({ question, idle }: { question: Question; idle?: boolean }) 
   const text = useMemo(() => excerpt(question.question), [question.question]);
   useShown(id, link);
 
-  useEffect(() => {
-    if (open) link.current?.scrollIntoView({ block: "nearest" });
-  }, [open]);
-
   return (
-    <li>
-      <a
-        ref={link}
-        class="row"
-        href={href(settledAt ? "history" : "inbox", id)}
-        aria-current={open || undefined}
-        data-row-id={id}
-        data-idle={idle}
-      >
-        <Avatar name={agent.name} />
-        <span class="row-top">
-          <AgentName name={agent.name} tag={question.agentTag} />
-          {settledAt ? <Ago at={settledAt} /> : <Countdown until={question.expiresAt} />}
-        </span>
-        <span class="row-text" dir="auto">
-          {text}
-        </span>
-        <Summary question={question} idle={idle} />
-      </a>
-    </li>
+    <a
+      ref={link}
+      class="row"
+      href={href(settledAt ? "history" : "inbox", id)}
+      aria-current={open || undefined}
+      data-row-id={id}
+      data-idle={idle}
+    >
+      <Avatar name={agent.name} />
+      <span class="row-top">
+        <AgentName name={agent.name} tag={question.agentTag} />
+        {settledAt ? <Ago at={settledAt} /> : <Countdown until={question.expiresAt} />}
+      </span>
+      <span class="row-text" dir="auto">
+        {text}
+      </span>
+      <Summary question={question} idle={idle} />
+    </a>
   );
 }

@@ -1,6 +1,6 @@
 import { Archive, Search, SearchX } from "lucide";
 import { useEffect, useState } from "preact/hooks";
-import { Row } from "../cards/Row";
+import { RowList } from "../cards/RowList";
 import { t } from "../i18n";
 import { historyPager, search, searchFor, settled } from "../state/history";
 import { route } from "../state/route";
@@ -61,20 +61,15 @@ export function History() {
           <h2>{t.sections.history}</h2>
           <SearchField />
         </div>
-        <div class="list-body">
+        <RowList questions={questions}>
           <div role="status">
             {empty && state === "ready" && search.value && (
               <Blank icon={SearchX} title={t.noMatchTitle} body={t.noMatchBody} />
             )}
           </div>
-          <ul>
-            {questions.map((question) => (
-              <Row key={question.id} question={question} />
-            ))}
-          </ul>
           {empty && state === "loading" && <Loading />}
           <More pager={pager} />
-        </div>
+        </RowList>
       </section>
       <div class="detail">
         {id ? (

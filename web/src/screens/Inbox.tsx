@@ -1,10 +1,8 @@
 import { Bot, CheckCheck, CloudOff } from "lucide";
-import { useState } from "preact/hooks";
-import { now } from "../api/clock";
-import { Row } from "../cards/Row";
+import { RowList } from "../cards/RowList";
 import { t } from "../i18n";
 import { formatMoment } from "../i18n/time";
-import { agentFilter, agents, isIdle, pendingCount, queue } from "../state/inbox";
+import { agentFilter, agents, pendingCount, queue } from "../state/inbox";
 import { route } from "../state/route";
 import { hasList, savedAt } from "../state/snapshot";
 import { connection, syncCount } from "../state/sync";
@@ -15,9 +13,6 @@ import { Agents } from "./Agents";
 import { Detail } from "./Detail";
 import { PushInvite } from "./PushInvite";
 import { Welcome } from "./Welcome";
-
-/** Rows are added as the list is scrolled, so a thousand questions cost no more than a few. */
-const ROWS_AT_A_TIME = 40;
 
 function AgentFilter() {
   if (agents.value.size < 2 && !agentFilter.value) return null;
@@ -40,16 +35,7 @@ function AgentFilter() {
 }
 
 function Queue() {
-  const [limit, setLimit] = useState(ROWS_AT_A_TIME);
   const questions = queue.value;
-  const openAt = questions.findIndex(({ id }) => id === route.value.id);
-  const shown = questions.slice(0, Math.max(limit, openAt + 5));
-
-  function onScroll({ currentTarget }: Event): void {
-    const { scrollTop, scrollHeight, clientHeight } = currentTarget as HTMLElement;
-    if (scrollHeight - scrollTop < 3 * clientHeight) setLimit(shown.length + ROWS_AT_A_TIME);
-  }
-
   return (
     <section class="list" aria-label={t.sections.inbox}>
       <div class="list-head">
@@ -59,16 +45,11 @@ function Queue() {
           <Agents />
         </Dialog>
       </div>
-      <div class="list-body" onScroll={onScroll}>
-        {shown.length === 0 && syncCount.value > 0 && (
+      <RowList questions={questions}>
+        {questions.length === 0 && syncCount.value > 0 && (
           <Blank icon={CheckCheck} title={t.allClear} />
         )}
-        <ul>
-          {shown.map((question) => (
-            <Row key={question.id} question={question} idle={isIdle(question, now.peek())} />
-          ))}
-        </ul>
-      </div>
+      </RowList>
       {savedAt.value ? (
         <Callout icon={CloudOff} title={t.savedTitle}>
           {t.savedBody(formatMoment(savedAt.value))}

@@ -7,6 +7,7 @@ import { isSample } from "./sample";
 const IDLE_AFTER_MS = 60_000;
 
 export function isIdle(question: Question, at: number): boolean {
+  if (question.status !== "pending") return false;
   if (question.waiting || !question.idleSince || isSample(question)) return false;
   return at - Date.parse(question.idleSince) > IDLE_AFTER_MS;
 }

@@ -45,8 +45,10 @@ export function show({ title, body, lang = locale, tag, navigate, data }: Shown)
   return worker.registration.showNotification(title, options);
 }
 
-async function showDeclared(event: PushEvent & { notification?: Declared | null }): Promise<void> {
-  // A browser that parses the message itself has also set the badge.
+/** A browser that parses the message itself gives its parts in place of `data`. */
+type ParsedPush = PushEvent & { notification?: Declared | null; appBadge?: number | null };
+
+async function showDeclared(event: ParsedPush): Promise<void> {
   const message = event.notification ? undefined : event.data?.json();
   const { title, body, lang, tag, navigate, data }: Declared =
     event.notification ?? message.notification;
@@ -62,7 +64,8 @@ async function showDeclared(event: PushEvent & { notification?: Declared | null 
     navigate: event.notification ? `${worker.origin}/${hash}` : undefined,
     data: { ...data, hash },
   });
-  if (typeof message?.app_badge === "number") await setBadge(message.app_badge);
+  const count = event.appBadge ?? message?.app_badge;
+  if (typeof count === "number") await setBadge(count);
 }
 
 /** Always shows something: a browser revokes a subscription whose pushes show nothing. */

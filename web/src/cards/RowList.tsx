@@ -1,0 +1,82 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { now } from "../api/clock";
+import type { Question } from "../api/types";
+import { isIdle } from "../state/inbox";
+import { route } from "../state/route";
+import { Row } from "./Row";
+
+/** A list up to this long is drawn whole, so that the browser's own search finds every row. */
+const SHORT_LIST = 60;
+
+/** What a row counts for until it has been drawn. */
+const USUAL_HEIGHT_PX = 110;
+
+/** How far beyond the view rows are drawn, and how far the list scrolls between two redraws. */
+const MARGIN_PX = 600;
+const STEP_PX = 200;
+
+interface Props {
+  questions: Question[];
+  /** What follows the rows. */
+  children?: ComponentChildren;
+}
+
+/** A scrolling list that draws only the rows near its view, so a thousand cost what a few do. */
+export function RowList({ questions, children }: Props) {
+  const body = useRef<HTMLDivElement>(null);
+  const heights = useRef(new Map<string, number>()).current;
+  const [top, setTop] = useState(0);
+  const openId = route.value.id;
+
+  const edges = [0];
+  const edge = (place: number) => edges[place] ?? 0;
+  questions.forEach(({ id }, place) => {
+    edges.push(edge(place) + (heights.get(id) ?? USUAL_HEIGHT_PX));
+  });
+  const rowsAbove = (y: number) =>
+    Math.max(
+      0,
+      edges.findLastIndex((each) => each <= y),
+    );
+  const whole = questions.length <= SHORT_LIST;
+  const first = whole ? 0 : rowsAbove(top - MARGIN_PX);
+  const end = whole ? questions.length : rowsAbove(top + STEP_PX + innerHeight + MARGIN_PX);
+
+  function follow(): void {
+    const { scrollTop, clientHeight } = body.current as HTMLElement;
+    // On a phone, an open card hides the list, which then has no size and no position.
+    if (clientHeight > 0) setTop(scrollTop - (scrollTop % STEP_PX));
+  }
+
+  useLayoutEffect(() => {
+    for (const row of body.current?.querySelectorAll<HTMLElement>("[data-row-id]") ?? []) {
+      const height = row.parentElement?.getBoundingClientRect().height;
+      if (height) heights.set(row.dataset.rowId as string, height);
+    }
+    follow();
+  });
+
+  const openAt = questions.findIndex(({ id }) => id === openId);
+  useEffect(() => {
+    const list = body.current as HTMLElement;
+    const row = list.querySelector("[aria-current]");
+    if (row) row.scrollIntoView({ block: "nearest" });
+    else if (openAt >= 0) list.scrollTop = edge(openAt) - list.clientHeight / 2;
+  }, [openId, openAt >= 0]);
+
+  return (
+    <div class="list-body" ref={body} onScroll={follow}>
+      <div class="undrawn" style={{ height: `${edge(first)}px` }} />
+      <ul>
+        {questions.slice(first, end).map((question, place) => (
+          <li key={question.id} aria-posinset={first + place + 1} aria-setsize={questions.length}>
+            <Row question={question} idle={isIdle(question, now.peek())} />
+          </li>
+        ))}
+      </ul>
+      <div class="undrawn" style={{ height: `${edge(questions.length) - edge(end)}px` }} />
+      {children}
+    </div>
+  );
+}
