@@ -107,11 +107,10 @@ async def test_waiting_follows_the_agent_and_bridges_the_gap_between_holds(conne
         await agent.call("wait_for_answer", id=question_id)
         await feed.next("waiting", id=question_id, waiting=True)
         inside.age(question_id, 7)
-        async with inside.store() as store:
-            await store.sweep()
-            assert (await person.question(question_id))["waiting"] is True
-            inside.age(question_id, 3)
-            await store.sweep()
+        await inside.sweep()
+        assert (await person.question(question_id))["waiting"] is True
+        inside.age(question_id, 3)
+        await inside.sweep()
         card = await person.question(question_id)
         assert (card["status"], card["waiting"], card["version"]) == ("pending", False, 1)
         assert (await feed.next("waiting", waiting=False))["idleSince"] == card["idleSince"]

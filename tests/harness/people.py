@@ -105,7 +105,7 @@ def http_session():
 
 async def sign_in_link(server, name="owner"):
     """What `askrelay pair` gives, without the cost of a process."""
-    async with open_store(server.store_url) as store:
+    async with open_store(server.store_url, redis_url=server.store_url) as store:
         return (await store.devices.pair(name)).link(server.url)
 
 

@@ -73,7 +73,7 @@ class Process:
 
     async def start(self):
         async def is_up():
-            assert self.process.poll() is None, self.output
+            assert self.process.poll() is None, self.output[-3000:]
             return await self.is_ready()
 
         self.spawn()
@@ -93,14 +93,14 @@ class Process:
 class RedisServer(Process):
     """An operator's own server, on TCP, as durable as the private one."""
 
-    def __init__(self, folder, *options):
+    def __init__(self, folder, *options, password=None):
         folder.mkdir(parents=True, exist_ok=True)
-        port = free_port()
+        port = self.port = free_port()
         durable = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
         command = [choose_program(folder), "--bind", "127.0.0.1", "--port", port, *durable, *options]
         super().__init__(command, folder / "redis.log")
         self.url = f"redis://127.0.0.1:{port}"
-        self.client = redis.Redis.from_url(self.url, decode_responses=True, retry=None)
+        self.client = redis.Redis.from_url(self.url, password=password, decode_responses=True, retry=None)
 
     async def is_ready(self):
         try:
@@ -118,6 +118,7 @@ class Askrelay(Process):
         folder.mkdir(parents=True, exist_ok=True)
         self.port, self.data_dir, self.program = free_port(), folder / "data", program
         self.url = f"http://localhost:{self.port}"
+        settings.setdefault("metrics_port", 0)
         variables = {f"ASKRELAY_{name.upper()}": value for name, value in settings.items()}
         super().__init__(
             [program, service, "--port", self.port, *flags],

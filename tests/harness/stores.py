@@ -9,7 +9,9 @@ from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 
 # What may stay for ever: the installation, people, tokens and the trimmed stream.
-_PERMANENT = re.compile(r"(meta|names|events|retired|push|tokens|token:\w+(:secrets)?|secret:\w+|(groups|members):.+)")
+_PERMANENT = re.compile(
+    r"(meta|totals|names|events|retired|push|tokens|token:\w+(:secrets)?|secret:\w+|(groups|members):.+)"
+)
 _TIMES = ("createdAt", "expiresAt", "settledAt", "collectedAt", "idleSince")
 
 
@@ -35,16 +37,23 @@ class Inside:
             for field, value in zip(_TIMES, self.redis.hmget(key, _TIMES), strict=True):
                 if value:
                     changes.hincrby(key, field, -ms)
-            for index in ("deadlines", "ended", "leases"):
+            for index in ("asked", "deadlines", "ended", "leases"):
                 changes.zadd(self.key(index), {question_id: -ms}, xx=True, incr=True)
             changes.execute()
+
+    async def sweep(self):
+        async with self.store() as store:
+            await store.prepare()
+            await store.sweep()
 
     async def clear(self):
         """Lets every question and notice run out, then fails if anything is left that never will."""
         for question_id in self.redis.zrange(self.key("deadlines"), 0, -1):
             self.age(question_id, 8 * 86_400)
-        self.redis.delete(self.key("guesses"))
+        for counter in self.redis.keys(self.key("guesses*")):
+            self.redis.delete(counter)
         async with self.store(retention_days=1e-12) as store:
+            await store.prepare()
             while await store.sweep() == 0 or self.redis.exists(self.key("ended"), self.key("notices")):
                 pass
         leaked = [

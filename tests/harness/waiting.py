@@ -3,7 +3,7 @@ import inspect
 import time
 
 
-async def eventually(probe, timeout=15):
+async def eventually(probe, timeout=15, pause=0.02):
     """Polls `probe`, which may be async, and returns its first truthy result."""
     give_up_at = time.monotonic() + timeout
     while True:
@@ -13,4 +13,4 @@ async def eventually(probe, timeout=15):
         if result:
             return result
         assert time.monotonic() < give_up_at, f"still {result!r} after {timeout} s"
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(pause)

@@ -61,6 +61,7 @@ class AnyOrder(RuleBasedStateMachine):
         # Two connections, as two replicas have.
         self.store, self.reader = self.inside.store(), self.inside.store()
         self.run(self.store.prepare())
+        self.run(self.reader.prepare())
         self.token = self.run(self.store.tokens.authenticate(self.run(self.store.tokens.create("agent"))))
         self.sessions = [uuid.uuid4().hex, uuid.uuid4().hex]
         self.expected = {}

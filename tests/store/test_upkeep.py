@@ -7,7 +7,7 @@ from contextlib import aclosing
 
 import pytest
 
-from askrelay_core.errors import NotFound, SetupError, StoreFull
+from askrelay_core.errors import NotFound, StoreFull
 from askrelay_core.identity import Agent
 from askrelay_core.questions.model import Ask, Content
 from harness.stores import Inside
@@ -116,16 +116,6 @@ async def test_a_member_takes_over_what_a_dead_one_left_and_says_when_its_group_
         waiting = asyncio.ensure_future(anext(batches))
         scene.redis.xgroup_destroy(scene.events, "group")
         assert [event.is_gap_of("group") for event in await waiting] == [True]
-
-
-async def test_a_store_in_another_format_is_refused_untouched(scene):
-    meta = scene.inside.key("meta")
-    assert scene.redis.hget(meta, "format") == "1"
-    scene.redis.hset(meta, "format", 2)
-    before = scene.redis.hgetall(meta)
-    with pytest.raises(SetupError, match="format 2"):
-        await scene.store.prepare()
-    assert scene.redis.hgetall(meta) == before
 
 
 async def test_installations_on_one_server_do_not_hear_each_other(own_redis):

@@ -21,7 +21,7 @@ async def assert_refused_in_time(agent):
     async with asyncio.timeout(5):
         result = await agent.call(question="refused")
     assert result["isError"]
-    assert "The question was not asked" in texts(result)[0]
+    assert "The question was not accepted" in texts(result)[0]
     assert "Redis" in texts(result)[0]
 
 
@@ -75,8 +75,7 @@ async def test_a_laptop_that_sleeps_for_minutes_loses_no_held_call(own_server, h
     with frozen(own_server.pid):
         for question_id in ids:
             inside.age(question_id, 600)
-        async with inside.store() as store:
-            await store.sweep()
+        await inside.sweep()
         assert inside.redis.zcard(inside.key("leases")) == 0
         with frozen(own_server.store_pid):
             await asyncio.sleep(6)

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from askrelay.commands.backup import backup, restore
 from askrelay.commands.connect import connect
 from askrelay.commands.pair import pair
 from askrelay.commands.serve import serve, stop
@@ -32,7 +33,7 @@ class _Main(click.Group):
 
 @click.group(
     cls=_Main,
-    commands=[serve, stop, pair, connect, token, gateway, realtime, push_worker],
+    commands=[serve, stop, pair, connect, token, backup, restore, gateway, realtime, push_worker],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="askrelay %(version)s")

@@ -8,12 +8,33 @@ from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
+import structlog
+
 from askrelay_core.errors import SetupError
+from askrelay_core.settings import Settings
+
+log = structlog.get_logger()
 
 _BACKLOG = 4096
+# A peer that takes nothing for this long is dropped, with whatever was waiting to be sent to it.
+_UNREAD_MS = 120_000
 
 
-def listen(host: str | None, port: int) -> list[socket.socket]:
+def listen(host: str | None, settings: Settings, usual_metrics_port: int = 0) -> list[socket.socket]:
+    """The sockets of the public port, and of the metrics port if there is one."""
+    sockets = _bind(host, settings.port, "--port")
+    metrics_port = usual_metrics_port if settings.metrics_port is None else settings.metrics_port
+    try:
+        return sockets + (_bind(host, metrics_port, "ASKRELAY_METRICS_PORT") if metrics_port else [])
+    except SetupError as error:
+        # Several services on one machine cannot all have the usual port, and did not ask for it.
+        if settings.metrics_port is not None:
+            raise
+        log.warning(f"There will be no metrics. {error.message}")
+        return sockets
+
+
+def _bind(host: str | None, port: int, option: str) -> list[socket.socket]:
     """With no host, both loopback addresses, since `localhost` is one to some clients and the other to others."""
     sockets = []
     for address in ["127.0.0.1", "::1"] if host in (None, "localhost") else [str(host).strip("[]")]:
@@ -24,10 +45,13 @@ def listen(host: str | None, port: int) -> list[socket.socket]:
             )
         except OSError as error:
             if error.errno == errno.EADDRINUSE:
-                raise SetupError(f"Port {port} is taken by another program. Choose another with --port.") from None
+                raise SetupError(f"Port {port} is taken by another program. Choose another with {option}.") from None
             # A machine may have no IPv6.
             if not sockets:
-                raise SetupError(f"Cannot listen on {address}: {error.strerror}. Check --host and --port.") from None
+                raise SetupError(f"Cannot listen on {address}: {error.strerror}. Check --host and {option}.") from None
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        for listening in sockets:
+            listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNREAD_MS)
     return sockets
 
 

@@ -56,6 +56,10 @@ class Conflict(AskrelayError):
     code, status = "conflict", 409
 
 
+class TooSlow(AskrelayError):
+    code, status = "too_slow", 408
+
+
 class TooLarge(AskrelayError):
     code, status = "too_large", 413
 
@@ -80,6 +84,13 @@ class StoreAway(AskrelayError):
 
 class StoreRefused(StoreAway):
     default = "askrelay's store (Redis) refused the request, and askrelay's log says why. Nothing accepted is lost."
+
+
+class Unconfirmed(StoreAway):
+    default = (
+        "askrelay's store (Redis) could not confirm this with its replicas, so the outcome is unknown. "
+        "Send it again with the same answerId or key."
+    )
 
 
 class StoreFull(AskrelayError):

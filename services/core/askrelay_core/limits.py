@@ -1,6 +1,7 @@
 """The fixed limits. Lengths count code points."""
 
 BODY_BYTES = 4 * 1024 * 1024
+BODY_SECONDS = 60
 JSON_DEPTH = 32
 QUESTION_LENGTH = 10_000
 CONTEXT_LENGTH = 200_000

@@ -1,5 +1,6 @@
 """Every setting. docs/settings.md is generated from this class."""
 
+import ipaddress
 import os
 import re
 from collections.abc import Callable
@@ -48,8 +49,8 @@ def _timeout(value: object) -> int:
 
 
 def _redis_url(url: str) -> str:
-    if url and not url.startswith(("redis://", "rediss://", "unix://")):
-        raise ValueError("it must start with redis://, rediss:// or unix://")
+    if url and not url.startswith(("redis://", "rediss://", "unix://", "redis+sentinel://", "rediss+sentinel://")):
+        raise ValueError("it must start with redis://, rediss://, unix:// or redis+sentinel://")
     return url
 
 
@@ -61,6 +62,12 @@ def _secret(value: str) -> str:
 
 def _origins(value: object) -> object:
     return tuple(map(origin_of, value.replace(",", " ").split())) if isinstance(value, str) else value
+
+
+def _networks(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return tuple(str(ipaddress.ip_network(word, strict=False)) for word in value.replace(",", " ").split())
 
 
 def _unless_empty(check: Callable[[str], str]) -> AfterValidator:
@@ -87,12 +94,18 @@ class Settings(BaseSettings):
     redis_url: Annotated[str, AfterValidator(_redis_url)] = Field(
         "",
         repr=False,
-        description="A Redis or Valkey server, 7.0 or later (`redis://`, `rediss://` or `unix://`). "
+        description="A Redis or Valkey server, 7.0 or later ([the forms](#your-own-redis)). "
         "With none, `serve` runs a private one.",
     )
     redis_prefix: str = Field(
         "askrelay",
         description="Starts the name of every key and channel, so that installations can share a server.",
+    )
+    redis_min_replicas: int | None = Field(
+        None,
+        ge=0,
+        description="How many replicas must confirm a change before anyone sees it. With none given, 1 under "
+        "Sentinel and otherwise 0.",
     )
     retention_days: float = Field(30, gt=0, le=36_500, description="How long ended questions, and notices, are kept.")
     port: int = Field(DEFAULT_PORT, ge=1, le=65_535, validation_alias="PORT", description="The port to listen on.")
@@ -100,6 +113,16 @@ class Settings(BaseSettings):
         "",
         description="The address at which other machines reach this server. Set it behind any proxy or tunnel. "
         "While it is set, every agent needs a token.",
+    )
+    trusted_proxies: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_networks)] = Field(
+        (), description="Addresses or networks, comma-separated, whose `X-Forwarded-For` and `-Proto` count."
+    )
+    metrics_port: int | None = Field(
+        None,
+        ge=0,
+        le=65_535,
+        description="The port of `/metrics`; 0 turns it off. With none given, 9090 for a single service and off "
+        "under `serve`.",
     )
     push_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_origins)] = Field(
         (),
@@ -153,6 +176,10 @@ class Settings(BaseSettings):
         if public_key and private_key and keys.public_key_of(private_key) != public_key:
             raise ValueError("it is not the public key of VAPID_PRIVATE_KEY")
         return public_key
+
+    @property
+    def replicas_to_confirm(self) -> int:
+        return int("+sentinel://" in self.redis_url) if self.redis_min_replicas is None else self.redis_min_replicas
 
     @property
     def file(self) -> Path:

@@ -4,6 +4,7 @@ import asyncio
 
 from starlette.types import ASGIApp, Scope
 
+from askrelay_core.metrics import Gauge
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_gateway.auth import Authenticator
@@ -26,5 +27,8 @@ class Gateway:
             jobs.create_task(self._waiters.run())
             jobs.create_task(self._mcp.sdk.run())
 
-    def drain(self) -> None:
+    def gauges(self) -> list[Gauge]:
+        return [Gauge("waiters", "Calls that this gateway is holding.", len(self._waiters))]
+
+    async def drain(self) -> None:
         self._waiters.drain()

@@ -13,18 +13,20 @@ import structlog
 from starlette.types import Scope
 
 from askrelay_core.errors import SetupError, StoreAway
+from askrelay_core.metrics import Gauge
 from askrelay_core.push.subject import default_subject
+from askrelay_core.questions.model import Question
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
-from askrelay_core.store.pushes import OwedPush
+from askrelay_core.store.pushes import PUSH_GROUP, OwedPush
 from askrelay_push.send import new_http_session, send
 from askrelay_push.vapid import Signer
 
 log = structlog.get_logger()
 
-_GROUP = "push"
 # A push is planned 2 s before it is due, so this meets it on time, whichever worker planned it.
 _POLL_SECONDS = 1.0
+_DRAIN_SECONDS = 4
 
 
 class PushWorker:
@@ -34,18 +36,26 @@ class PushWorker:
         self._store = store
         self._settings = settings
         self._signer: Signer | None = None
+        self._draining = False
+        self._sending: set[asyncio.Task[None]] = set()
         self._finished_one = asyncio.Event()
 
     def app_for(self, scope: Scope) -> None:
         """It has no routes beyond the health checks."""
 
-    def drain(self) -> None:
-        """Nothing to hand over: an unfinished claim lapses, and another worker takes it."""
+    def gauges(self) -> list[Gauge]:
+        return []
+
+    async def drain(self) -> None:
+        """Finishes what it has claimed, which another worker would otherwise send again."""
+        self._draining = True
+        if self._sending:
+            await asyncio.wait(self._sending, timeout=_DRAIN_SECONDS)
 
     async def run(self) -> None:
         async with new_http_session() as http, asyncio.TaskGroup() as jobs:
             jobs.create_task(self._plan())
-            while True:
+            while not self._draining:
                 self._finished_one.clear()
                 wait = _POLL_SECONDS
                 with suppress(StoreAway):
@@ -54,19 +64,20 @@ class PushWorker:
                     if pushes or self._signer is None:
                         signer = await self._current_signer()
                         for push in pushes:
-                            jobs.create_task(self._deliver(http, signer, push))
+                            self._sending.add(task := jobs.create_task(self._deliver(http, signer, push)))
+                            task.add_done_callback(self._sending.discard)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._finished_one.wait(), min(wait, _POLL_SECONDS))
 
     async def _plan(self) -> None:
-        async for events in self._store.events.consume(_GROUP):
+        async for events in self._store.events.consume(PUSH_GROUP):
             with suppress(StoreAway):
-                if any(event.is_gap_of(_GROUP) for event in events):
+                if any(event.is_gap_of(PUSH_GROUP) for event in events):
                     await self._store.pushes.plan_everything()
                 await self._store.pushes.plan(
                     [(event.kind, event.id) for event in events if event.kind in ("question", "notice")]
                 )
-                await self._store.events.acknowledge(_GROUP, events)
+                await self._store.events.acknowledge(PUSH_GROUP, events)
 
     async def _current_signer(self) -> Signer:
         """Asked for each batch, since a store that is emptied or restored has another key."""
@@ -80,7 +91,13 @@ class PushWorker:
         try:
             verdict = await send(http, signer, push, self._settings.push_origins)
             if verdict.result != "delivered":
-                log.warning("a push failed", device=push.device_id, result=verdict.result, status=verdict.status)
+                log.warning(
+                    "a push failed",
+                    question=push.subject.id if isinstance(push.subject, Question) else None,
+                    device=push.device_id,
+                    result=verdict.result,
+                    status=verdict.status,
+                )
             await self._store.pushes.finish(push, verdict.result, verdict.status, verdict.retry_seconds)
         except StoreAway:
             pass  # The claim lapses, and the push is sent again.

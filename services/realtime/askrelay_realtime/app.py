@@ -6,6 +6,7 @@ from fastapi import Request, Response
 from starlette.types import ASGIApp, Scope
 
 from askrelay_core.http.api import error_response, new_api
+from askrelay_core.metrics import Gauge
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_core.store.inbox import AlreadyEnded
@@ -49,7 +50,10 @@ class Realtime:
             jobs.create_task(self._sockets.run())
             jobs.create_task(run_feed(self._store, self._sockets))
 
-    def drain(self) -> None:
+    def gauges(self) -> list[Gauge]:
+        return [Gauge("sockets", "Browsers connected to this replica.", self._sockets.count)]
+
+    async def drain(self) -> None:
         """Nothing to hand over: browsers reconnect to another replica, and load the list."""
 
 

@@ -45,7 +45,7 @@ def device_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRo
     @router.post("/pairings", status_code=201)
     async def pair(request: Request, device: Annotated[Device, signed_in]) -> dict[str, Any]:
         pairing = await store.devices.pair(device.person.name)
-        address = settings.public_url or app_origin(request.headers, "")
+        address = settings.public_url or app_origin(request, "")
         link = pairing.link(address)
         return {
             "code": pairing.short_code,

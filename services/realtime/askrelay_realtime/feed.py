@@ -1,12 +1,17 @@
 """From the store's stream to browsers. The replicas are one group, so each change is emitted once."""
 
+import asyncio
 from contextlib import suppress
+
+import structlog
 
 from askrelay_core.errors import StoreAway
 from askrelay_core.questions.model import Notice, Question
 from askrelay_core.store import Store
 from askrelay_core.store.events import Event
 from askrelay_realtime.sockets import Sockets
+
+log = structlog.get_logger()
 
 _GROUP = "realtime"
 
@@ -15,8 +20,8 @@ async def run_feed(store: Store, sockets: Sockets) -> None:
     async for events in store.events.consume(_GROUP):
         # What is not acknowledged is claimed again, by this replica or another.
         with suppress(StoreAway):
-            for event in events:
-                await _emit(event, sockets)
+            # Together, so that their publishes share one batch.
+            await asyncio.gather(*(_emit(event, sockets) for event in events))
             await store.events.acknowledge(_GROUP, events)
 
 
@@ -33,4 +38,6 @@ async def _emit(event: Event, sockets: Sockets) -> None:
             if not question.pending and event.version < question.version:
                 question = question.before_ending()
             if event.version == question.version:
+                if not question.pending:
+                    log.info("ended", question=question.id, status=question.status)
                 await sockets.emit("question", question.view(), event.people)

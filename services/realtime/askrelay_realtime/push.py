@@ -25,7 +25,7 @@ def push_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRout
 
     @router.post("/push/subscribe", status_code=201)
     async def subscribe(request: Request, device: Annotated[Device, signed_in]) -> dict[str, Any]:
-        origin = app_origin(request.headers, settings.public_url)
+        origin = app_origin(request, settings.public_url)
         subscription = read_subscription(await read_object(request), origin, settings.push_origins)
         return (await store.pushes.subscribe(device, subscription)).view(device)
 

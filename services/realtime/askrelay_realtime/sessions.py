@@ -58,7 +58,11 @@ class Sessions:
             require_own_origin(request.headers, self._public_url)
             code = fields.text((await read_object(request)).get("code"), "code", 1000, '"ABCD-EFGH"')
             name = _device_name(request.headers.get("user-agent", ""))
-            cookie = await self._store.devices.sign_in(code, name, request.cookies.get(self._cookie_name, ""))
+            old_cookie, address = (
+                request.cookies.get(self._cookie_name, ""),
+                request.client.host if request.client else "",
+            )
+            cookie = await self._store.devices.sign_in(code, name, old_cookie, address)
             self._set_cookie(request, response, cookie, SESSION_SECONDS)
             return _view(await self._store.devices.authenticate(cookie))
 
@@ -77,7 +81,7 @@ class Sessions:
         return router
 
     def _set_cookie(self, request: Request, response: Response, cookie: str, seconds: int) -> None:
-        secure = app_origin(request.headers, self._public_url).startswith("https:")
+        secure = app_origin(request, self._public_url).startswith("https:")
         response.set_cookie(self._cookie_name, cookie, seconds, httponly=True, samesite="lax", secure=secure)
 
 

@@ -18,6 +18,7 @@ from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_core.store.devices import device_id_of
 from askrelay_realtime.adapter import StoreAdapter
+from askrelay_realtime.outbound import BoundedServer
 from askrelay_realtime.sessions import Sessions
 
 
@@ -27,7 +28,7 @@ class Sockets:
         self._public_url = settings.public_url
         self._sessions = sessions
         self._cookies: dict[str, str] = {}
-        self._server = socketio.AsyncServer(
+        self._server = BoundedServer(
             async_mode="asgi",
             client_manager=StoreAdapter(store.events),
             transports=["websocket"],
@@ -36,6 +37,8 @@ class Sockets:
             # Left to make their own, both libraries add a handler that writes each line a second time.
             logger=logging.getLogger("socketio"),
             engineio_logger=logging.getLogger("engineio"),
+            # One at a time, so that a browser which floods us is slowed down and not queued.
+            async_handlers=False,
             ping_interval=10,
             ping_timeout=10,
         )
@@ -49,6 +52,10 @@ class Sockets:
         except ForeignOrigin as error:
             return await error_response(error)(scope, receive, send)
         await self._server.handle_request(scope, receive, send)
+
+    @property
+    def count(self) -> int:
+        return len(self._cookies)
 
     async def emit(self, event: str, data: dict[str, Any], people: list[str]) -> None:
         """To these people's browsers, on every replica."""
@@ -65,7 +72,7 @@ class Sockets:
         self._server.manager.initialize()
         try:
             async for person in self._store.events.access_changes():
-                room = None if person is None else _room(person)
+                room = _room(person) if person else None
                 sids = [sid for sid, _ in self._server.manager.get_participants("/", room)]
                 await asyncio.gather(*map(self._check_again, sids))
         finally:

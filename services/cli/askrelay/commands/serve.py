@@ -55,7 +55,7 @@ def _start(settings: Settings, host: str | None, *, open_browser: bool) -> None:
     # Until the server takes the signals over, they must still unwind, or the private store would stay behind.
     on_stop_signals(lambda *_: sys.exit())
     # Listen before the slow imports: a client that resumes after a restart is then queued, not refused.
-    sockets = listen(host, settings.port)
+    sockets = listen(host, settings)
     running = instance.announce(settings, host)
     with store_url(settings) as (url, jobs):
         if save_address(settings) and settings.public_url:

@@ -17,6 +17,8 @@ from askrelay_core.upkeep import Upkeep
 if TYPE_CHECKING:
     from askrelay_core.http.server import Service
 
+_METRICS_PORT = 9090
+
 MakeService = Callable[[Store, Settings], "Service"]
 
 
@@ -56,11 +58,13 @@ def push_worker(host: str | None, port: int | None, data_dir: Path | None) -> No
 def _run_alone(make_service: MakeService, settings: Settings, host: str | None) -> None:
     if not settings.redis_url:
         raise SetupError("A single service needs ASKRELAY_REDIS_URL. Only `askrelay serve` brings a store of its own.")
-    run(_serve(make_service, settings, listen(host, settings.port)))
+    run(_serve(make_service, settings, listen(host, settings, _METRICS_PORT)))
 
 
 async def _serve(make_service: MakeService, settings: Settings, sockets: list[socket.socket]) -> None:
     from askrelay_core.http.server import Server
 
     async with Store(settings.redis_url, settings) as store:
-        await Server([make_service(store, settings)], Upkeep(store, settings)).run_until_stopped(sockets)
+        await Server([make_service(store, settings)], store, settings, Upkeep(store, settings)).run_until_stopped(
+            sockets
+        )

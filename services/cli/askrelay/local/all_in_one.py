@@ -45,4 +45,4 @@ async def serve_all(
             Realtime(store, settings),
             PushWorker(store, settings),
         ]
-        await Server(services, upkeep).run_until_stopped(sockets, greet, *jobs)
+        await Server(services, store, settings, upkeep).run_until_stopped(sockets, greet, *jobs)

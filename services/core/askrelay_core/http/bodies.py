@@ -1,12 +1,13 @@
 """Reading a JSON request body within the limits."""
 
+import asyncio
 import json
 from typing import Any, NoReturn
 
 from starlette.requests import Request
 
 from askrelay_core import limits
-from askrelay_core.errors import BadRequest, Invalid, TooLarge
+from askrelay_core.errors import BadRequest, Invalid, TooLarge, TooSlow
 
 _TOO_LARGE = f"The request body is over the limit of {limits.BODY_BYTES // 2**20} MiB."
 _TOO_DEEP = f"The request's JSON is nested deeper than the limit of {limits.JSON_DEPTH}."
@@ -16,10 +17,14 @@ async def read_body(request: Request) -> bytes:
     if int(request.headers.get("content-length", 0)) > limits.BODY_BYTES:
         raise TooLarge(_TOO_LARGE)
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > limits.BODY_BYTES:
-            raise TooLarge(_TOO_LARGE)
+    try:
+        async with asyncio.timeout(limits.BODY_SECONDS):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limits.BODY_BYTES:
+                    raise TooLarge(_TOO_LARGE)
+    except TimeoutError:
+        raise TooSlow(f"The request body did not arrive within the limit of {limits.BODY_SECONDS} s.") from None
     return bytes(body)
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
 
 from askrelay_core.errors import ForeignOrigin
 
@@ -38,12 +39,13 @@ def require_own_origin(headers: Headers, public_url: str) -> None:
         raise ForeignOrigin
 
 
-def app_origin(headers: Headers, public_url: str) -> str:
+def app_origin(request: HTTPConnection, public_url: str) -> str:
     """Where a browser has the app open, for a request that `require_own_origin` has passed."""
-    host = headers.get("host", "")
-    secure = headers.get("x-forwarded-proto") == "https" or public_url == f"https://{host}"
+    host = request.headers.get("host", "")
+    # The scheme is a forwarded one only if the peer is a trusted proxy.
+    scheme = "https" if public_url == f"https://{host}" else request.scope["scheme"]
     # A host name has at most 253 characters.
-    return (headers.get("origin") or f"{'https' if secure else 'http'}://{host}")[:270]
+    return (request.headers.get("origin") or f"{scheme}://{host}")[:270]
 
 
 def phone_problem(address: str) -> Literal["loopback", "plain_http"] | None:

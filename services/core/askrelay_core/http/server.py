@@ -4,6 +4,7 @@ import asyncio
 import socket
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Protocol
 
 import uvicorn
@@ -12,10 +13,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from askrelay_core import __version__
 from askrelay_core.errors import StoreAway
 from askrelay_core.http.api import new_api
+from askrelay_core.metrics import Gauge, metrics_api
+from askrelay_core.settings import Settings
 from askrelay_core.signals import on_stop_signals
+from askrelay_core.store import Store
 from askrelay_core.upkeep import Upkeep
 
 _SHUTDOWN_SECONDS = 5
+
+Job = Callable[[], Awaitable[None]]
 
 
 class Service(Protocol):
@@ -25,14 +31,18 @@ class Service(Protocol):
     async def run(self) -> None:
         """Its background work, until cancelled."""
 
-    def drain(self) -> None:
+    def gauges(self) -> list[Gauge]: ...
+
+    async def drain(self) -> None:
         """The process is about to stop."""
 
 
 class Server(uvicorn.Server):
-    def __init__(self, services: Sequence[Service], upkeep: Upkeep) -> None:
+    def __init__(self, services: Sequence[Service], store: Store, settings: Settings, upkeep: Upkeep) -> None:
         self._services = services
         self._upkeep = upkeep
+        self._metrics = metrics_api(store, lambda: [gauge for service in services for gauge in service.gauges()])
+        self._port = settings.port
         self._api = new_api()
         self._api.get("/health")(self._health)
         self._api.get("/ready")(self._ready)
@@ -46,30 +56,40 @@ class Server(uvicorn.Server):
                 log_config=None,
                 access_log=False,
                 server_header=False,
-                # The rule for local agents needs the real peer, which a forwarding header would replace.
-                proxy_headers=False,
+                proxy_headers=bool(settings.trusted_proxies),
+                forwarded_allow_ips=list(settings.trusted_proxies),
                 # Longer than proxies and clients keep an idle connection, so that they close it first.
                 timeout_keep_alive=130,
                 timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
             )
         )
 
-    async def run_until_stopped(self, sockets: list[socket.socket], *jobs: Callable[[], Awaitable[None]]) -> None:
-        """Serves until SIGTERM or SIGINT. A background job that fails stops the process with its error."""
+    async def run_until_stopped(self, sockets: list[socket.socket], *jobs: Job) -> None:
+        """Serves until a signal comes, or a background job fails. A socket on another port serves metrics."""
 
-        async def watch(job: Callable[[], Awaitable[None]]) -> None:
+        async def watch(job: Job) -> None:
             try:
                 await job()
             except Exception:
                 self.should_exit = True
                 raise
 
+        async def run_service(service: Service) -> None:
+            # Not before, so that a store in another format stays untouched.
+            await self._upkeep.reached_store.wait()
+            await service.run()
+
         on_stop_signals(self.handle_exit)
-        everything = [self._upkeep.run, *(service.run for service in self._services), *jobs]
+        everything: list[Job] = [
+            self._upkeep.run,
+            *(partial(run_service, service) for service in self._services),
+            *jobs,
+        ]
         tasks = [asyncio.create_task(watch(job)) for job in everything]
         # Requests that are already queued on the socket should find the store prepared.
         await asyncio.wait([asyncio.create_task(self._upkeep.reached_store.wait())], timeout=1)
-        await self.serve(sockets)
+        if not self.should_exit:
+            await self.serve(sockets)
         for task in tasks:
             task.cancel()
         for result in await asyncio.gather(*tasks, return_exceptions=True):
@@ -77,8 +97,7 @@ class Server(uvicorn.Server):
                 raise result
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        for service in self._services:
-            service.drain()
+        await asyncio.gather(*(service.drain() for service in self._services))
         await super().shutdown(sockets)
 
     @contextmanager
@@ -87,6 +106,8 @@ class Server(uvicorn.Server):
         yield
 
     async def _route(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["server"][1] != self._port:
+            return await self._metrics(scope, receive, send)
         if scope["path"] not in ("/health", "/ready"):
             for service in self._services:
                 if app := service.app_for(scope):

@@ -11,10 +11,12 @@ from askrelay_core.store.asking import Asking
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.devices import Devices
 from askrelay_core.store.events import Events
+from askrelay_core.store.figures import Figures, read_figures
 from askrelay_core.store.inbox import Inbox
 from askrelay_core.store.notices import Notices
 from askrelay_core.store.people import People
 from askrelay_core.store.pushes import Pushes
+from askrelay_core.store.snapshots import Snapshots
 from askrelay_core.store.tokens import Tokens
 
 FORMAT = 1
@@ -30,9 +32,10 @@ class Installation:
 
 class Store:
     def __init__(self, url: str, settings: Settings) -> None:
-        self._connection = connection = Connection(url, settings.redis_prefix)
+        self._connection = connection = Connection(url, settings.redis_prefix, settings.replicas_to_confirm)
         self._retention_ms = round(settings.retention_days * 86_400_000)
         self._installation: Installation | None = None
+        self._epoch = ""
         self.asking = Asking(connection, settings)
         self.inbox = Inbox(connection)
         self.notices = Notices(connection, settings)
@@ -41,6 +44,7 @@ class Store:
         self.devices = Devices(connection)
         self.agents = Agents(connection)
         self.pushes = Pushes(connection, settings)
+        self.snapshots = Snapshots(connection)
         self.events = Events(connection)
 
     async def __aenter__(self) -> Self:
@@ -69,7 +73,11 @@ class Store:
         known = self._installation or Installation(secrets.token_hex(4), secrets.token_hex(32))
         try:
             reply = await self._connection.run(
-                "prepare", format=FORMAT, installation=known.id, signing_key=known.signing_key
+                "prepare",
+                format=FORMAT,
+                installation=known.id,
+                signing_key=known.signing_key,
+                epoch=secrets.token_hex(8),
             )
         except StoreRefused:
             raise SetupError(
@@ -84,8 +92,12 @@ class Store:
                 "Nothing was changed. Upgrade askrelay."
             )
         self._installation = Installation(reply[1], reply[2])
+        self._epoch = reply[3]
+
+    async def figures(self) -> Figures:
+        return await read_figures(self._connection)
 
     async def sweep(self) -> float | None:
-        """Does what is due. Returns the seconds until more is, or None if the store is not prepared."""
-        reply = await self._connection.run("sweep", retention=self._retention_ms)
-        return None if reply == ["empty"] else int(reply[1]) / 1000
+        """Does what is due. Returns the seconds until more is, or None if `prepare` must run first."""
+        reply = await self._connection.run("sweep", epoch=self._epoch, retention=self._retention_ms)
+        return None if reply == ["unprepared"] else int(reply[1]) / 1000

@@ -2,23 +2,25 @@
 
 Commands from all tasks go out in batches on one connection. So connections do not grow with callers,
 one fsync serves a whole batch, and a caller that gives up never breaks the line for the others.
+
+A script publishes before its writer can WAIT, so any reader could see what a failover then takes back.
+With replicas, therefore, every batch ends in a fence, and no reply is given out until that is confirmed.
 """
 
 import asyncio
 import time
 from collections import deque
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import structlog
 from redis import exceptions
-from redis.asyncio import Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
 
-from askrelay_core.errors import SetupError, StoreAway, StoreRefused
+from askrelay_core.errors import StoreAway, StoreRefused, Unconfirmed
+from askrelay_core.store.client import new_client
 from askrelay_core.store.scripts import Names, Script, load_script
 
 log = structlog.get_logger()
@@ -28,9 +30,12 @@ PATIENCE_SECONDS = 3.0
 RETRY_SECONDS = 0.2
 _BATCH = 256
 _QUIET_SECONDS = 2.0
+_WAIT_MS = 1000
+# WAIT covers only what its own connection wrote, and with no write it succeeds whatever the replicas have.
+_FENCE = "#!lua flags=allow-oom\nreturn redis.call('SET', KEYS[1], 1, 'PX', 60000)"
 
 # Replies of a server that is up but takes no writes for now.
-_PASSING = ("BUSY", "MISCONF", "NOREPLICAS")
+_PASSING = ("BUSY", "MISCONF", "NOREPLICAS", "MASTERDOWN")
 
 Argument = str | int | bool | None
 
@@ -40,24 +45,13 @@ class _Request:
     command: tuple[str | int, ...]
     script: Script | None
     reply: asyncio.Future[Any]
+    unconfirmed: bool = False
 
 
 class Connection:
-    def __init__(self, url: str, prefix: str) -> None:
-        try:
-            self.redis: Redis = Redis.from_url(
-                url,
-                protocol=2,
-                decode_responses=True,
-                socket_timeout=5,
-                socket_connect_timeout=2,
-                retry=Retry(NoBackoff(), 0),
-            )
-        except ValueError:
-            raise SetupError(
-                "ASKRELAY_REDIS_URL is not a valid URL such as redis://:password@host:6379/0. "
-                "Percent-encode any of / ? # @ in the password."
-            ) from None
+    def __init__(self, url: str, prefix: str, min_replicas: int) -> None:
+        self.redis = new_client(url)
+        self._min_replicas = min_replicas
         self.names = Names(prefix, int(self.redis.connection_pool.connection_kwargs.get("db", 0)))
         self.fault: str | None = None
         self.refusal: str | None = None
@@ -121,7 +115,7 @@ class Connection:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 return await request.reply
         except TimeoutError:
-            raise StoreAway from None
+            raise (Unconfirmed if request.unconfirmed else StoreAway) from None
         except exceptions.RedisError as error:
             # To every caller this is the store being away. The pause keeps their retries from spinning.
             if str(error) != self.refusal:
@@ -142,6 +136,9 @@ class Connection:
                 self._note_fault(None)
             except Exception as error:
                 self._note_fault(str(error) or type(error).__name__)
+                # A new connection finds the new primary, through Sentinel or through DNS.
+                with suppress(exceptions.RedisError, OSError):
+                    await self.redis.connection_pool.disconnect(inuse_connections=False)
                 await asyncio.sleep(RETRY_SECONDS)
             # Every script may safely run twice, so what got no reply is simply sent again.
             again = [request for request in batch if not request.reply.done()]
@@ -153,11 +150,18 @@ class Connection:
             pipeline.script_load(script.source)
         for request in batch:
             pipeline.execute_command(*request.command)
+        if self._min_replicas:
+            pipeline.execute_command("EVAL", _FENCE, 1, self.names.fence)
+            pipeline.execute_command("WAIT", self._min_replicas, _WAIT_MS)
         pipeline.time()
         *replies, clock = await pipeline.execute(raise_on_error=False)
         if isinstance(clock, Exception):
             raise clock
         self._clock_offset = clock[0] + clock[1] / 1e6 - time.time()
+
+        if self._min_replicas:
+            *replies, written, confirmed = replies
+            self._require_confirmed(batch, written, confirmed)
 
         loads, replies = replies[: len(to_load)], replies[len(to_load) :]
         to_load.clear()
@@ -181,6 +185,15 @@ class Connection:
                 request.reply.set_result(reply)
         if passing_fault:
             raise passing_fault
+
+    def _require_confirmed(self, batch: list[_Request], written: object, confirmed: Any) -> None:
+        for reply in (written, confirmed):
+            if isinstance(reply, Exception):
+                raise reply
+        if confirmed < self._min_replicas:
+            for request in batch:
+                request.unconfirmed = True
+            raise exceptions.RedisError(f"{confirmed} of the {self._min_replicas} replicas needed have confirmed")
 
     def _note_fault(self, fault: str | None) -> None:
         if fault and not self.fault:

@@ -12,7 +12,8 @@ from askrelay_core.store.rows import DeviceRecord, device_from
 
 SESSION_SECONDS = 365 * 24 * 3600
 CODE_MINUTES = 10
-GUESSES_PER_MINUTE = 10
+# Wrong short codes in a minute, from one address and from all.
+_GUESSES_EACH, _GUESSES_ALL = 10, 100
 
 # Crockford's base 32, which leaves out the letters that read as digits. Eight of them are 40 bits.
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
@@ -48,7 +49,7 @@ class Devices:
             raise errors.NotFound(f"No person is named {person!r}. With no name, `askrelay pair` signs in the owner.")
         return Pairing(f"{short[:4]}-{short[4:]}", long)
 
-    async def sign_in(self, code: str, device_name: str, old_cookie: str = "") -> str:
+    async def sign_in(self, code: str, device_name: str, old_cookie: str = "", address: str = "") -> str:
         """Spends a code, short or long or the whole link, and returns the session's cookie."""
         plain = _plain(code.rpartition("#code=")[2])
         device_id, secret = secrets.token_hex(8), secrets.token_urlsafe(32)
@@ -56,7 +57,9 @@ class Devices:
         reply = await self._connection.run(
             "sign_in",
             code=digest(plain),
-            max_guesses=GUESSES_PER_MINUTE if len(plain) <= _SHORT_LENGTH else None,
+            guesser=digest(address)[:16] if len(plain) <= _SHORT_LENGTH else None,
+            max_each=_GUESSES_EACH,
+            max_all=_GUESSES_ALL,
             id=device_id,
             secret=digest(secret),
             name=device_name,

@@ -45,7 +45,7 @@ class Events:
         return self._connection.listen("wake")
 
     def access_changes(self) -> AsyncIterator[str | None]:
-        """People whose sessions should be checked again; None when everyone's should."""
+        """People whose sessions should be checked again; None or "" when everyone's should."""
         return self._connection.listen("access")
 
     def socket_messages(self) -> AsyncIterator[str | None]:

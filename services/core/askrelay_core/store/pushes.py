@@ -15,6 +15,7 @@ from askrelay_core.settings import Settings
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.rows import DeviceRecord, device_from, encode, notice_from, question_from
 
+PUSH_GROUP = "push"
 # A worker that has not finished with a device by then is taken for dead.
 CLAIM_SECONDS = 20
 

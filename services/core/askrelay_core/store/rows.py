@@ -15,6 +15,7 @@ QUESTION_FIELDS = (
     *("idleSince", "settledAt", "collectedAt", "reply", "answeredBy", "reason"),
 )
 NOTICE_FIELDS = ("id", "body", "createdAt")
+ANSWER_BUCKET_SECONDS = (5, 15, 30, 60, 120, 300, 900, 1800, 3600, 14_400, 86_400)
 DEVICE_FIELDS = ("id", "name", "createdAt", "seenAt", "hideText", "subscribedAt", "lastPush")
 
 

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from askrelay_core import limits
 from askrelay_core.identity import OWNER, SAMPLE_TOKEN
-from askrelay_core.store.rows import DEVICE_FIELDS, NOTICE_FIELDS, QUESTION_FIELDS
+from askrelay_core.store.rows import ANSWER_BUCKET_SECONDS, DEVICE_FIELDS, NOTICE_FIELDS, QUESTION_FIELDS
 
 _FOLDER = files(__package__) / "lua"
 
@@ -22,6 +22,10 @@ class Names:
     @property
     def events(self) -> str:
         return f"{self.prefix}:events"
+
+    @property
+    def fence(self) -> str:
+        return f"{self.prefix}:fence"
 
     def channel(self, name: str) -> str:
         # Pub/sub ignores the database number, so it has to be part of the name.
@@ -44,6 +48,7 @@ def load_script(name: str, names: Names) -> Script:
         "ACCESS_CHANNEL": _string(names.channel("access")),
         "OWNER": _string(OWNER),
         "SAMPLE_TOKEN": _string(SAMPLE_TOKEN.id),
+        "ANSWER_BUCKETS": _table(tuple(map(str, ANSWER_BUCKET_SECONDS))),
         "MAX_TIMEOUT": str(limits.MAX_TIMEOUT_MS),
         "QUESTION_FIELDS": _table(QUESTION_FIELDS),
         "NOTICE_FIELDS": _table(NOTICE_FIELDS),

@@ -7,6 +7,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+import structlog
+
 from askrelay_core.errors import StoreAway
 from askrelay_core.identity import Agent
 from askrelay_core.questions.model import Ask, Question, Reason
@@ -15,6 +17,8 @@ from askrelay_core.store.asking import Hold, Sighting, unknown_question
 from askrelay_gateway.holding.errands import Errands
 from askrelay_gateway.holding.hosts import HoldRule
 from askrelay_gateway.holding.waiters import Unanswered, Waiters
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +67,8 @@ class Holds:
             # The store may have taken it and failed to say so. Only a key would lead back to that card.
             if not (ask.key or caller.idempotency_key):
                 self._errands.start(lambda: self._asking.cancel(question_id, agent.token, Reason.ASK_FAILED))
-            raise StoreAway(f"The question was not asked. {away.message}") from None
+            raise StoreAway(f"The question was not accepted. {away.message}") from None
+        log.info("asked", question=sighting.question.id, token=agent.token.id)
         return _held(sighting, hold, caller.rule, asking=True) if hold else sighting
 
     async def join(self, question_id: str, caller: Caller) -> Sighting | Held:

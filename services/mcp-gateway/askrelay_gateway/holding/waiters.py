@@ -80,6 +80,9 @@ class Waiters:
             if not self._by_question[question_id]:
                 del self._by_question[question_id]
 
+    def __len__(self) -> int:
+        return sum(map(len, self._by_question.values()))
+
     def drain(self) -> None:
         self._draining = True
         for waiter in self._everyone():

@@ -67,10 +67,8 @@ class Endpoint:
             return Response()(request.scope, request.receive, send)
         return Response(status_code=405, headers={"Allow": "POST"})(request.scope, request.receive, send)
 
-    async def _identify(
-        self, request: Request, secret: str | None, *, starting: bool = False
-    ) -> tuple[Token, Session | None]:
-        header = None if starting or is_sessionless(request) else request.headers.get(SESSION_HEADER)
+    async def _identify(self, request: Request, secret: str | None) -> tuple[Token, Session | None]:
+        header = None if is_sessionless(request) else request.headers.get(SESSION_HEADER)
         session = Session.read(self._signing_key, header) if header else None
         token = await self._authenticator.token_of(secret, session.id if session else None)
         if session and session.token_id != token.id:
@@ -79,14 +77,14 @@ class Endpoint:
 
     async def _post(self, request: Request, secret: str | None, send: Send) -> Awaitable[None]:
         options = Options.read(request)
+        # Before the body, so that a stranger cannot make us hold one.
+        token, session = await self._identify(request, secret)
         body = await read_body(request)
         try:
             posted = Posted(parse_json(body))
         except errors.BadRequest as error:
             return _refusal(error, PARSE_ERROR)(request.scope, request.receive, send)
-        starting = posted.method == "initialize" and not is_sessionless(request)
-        token, session = await self._identify(request, secret, starting=starting)
-        if starting:
+        if posted.method == "initialize" and not is_sessionless(request):
             session = Session.start(token, posted.params)
             send = _with_session(send, session.header(self._signing_key))
         exchange = posted.own_exchange(request, session)

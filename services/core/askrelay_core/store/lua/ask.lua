@@ -42,9 +42,10 @@ local token_pending = key('token', args.token, 'pending')
 if call('SCARD', token_pending) >= tonumber(args.max_pending) then return {'too_many'} end
 
 local id, question, expires_at = args.id, key('question', args.id), int(now + args.timeout)
+local order = next_order()
 call('HSET', question, 'id', id, 'status', 'pending', 'version', 1, 'body', args.body, 'token', args.token,
   'recipients', cjson.encode({recipient}), 'to', cjson.encode(names_of({recipient})),
-  'createdAt', int(now), 'expiresAt', expires_at)
+  'createdAt', int(now), 'expiresAt', expires_at, 'order', order)
 if args.bulk then call('HSET', question, 'bulk', args.bulk) end
 if not args.hold then call('HSET', question, 'idleSince', int(now)) end
 if args.key then
@@ -57,7 +58,8 @@ elseif args.session then
   call('HSET', question, 'session', args.session)
   call('SADD', key('session', args.session, 'asked'), id)
 end
-call('ZADD', key('pending', recipient), next_order(), id)
+call('ZADD', key('pending', recipient), order, id)
+call('ZADD', key('asked'), int(now), id)
 call('ZADD', key('deadlines'), expires_at, id)
 call('SADD', token_pending, id)
 record_admission(args.timeout)

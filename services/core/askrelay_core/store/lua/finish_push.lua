@@ -7,6 +7,7 @@ local id, device, queue = args.id, key('device', args.id), key('push', args.id)
 -- The claim has lapsed, or the device has a new endpoint: this result is of no account.
 if call('HGET', device, 'claim') ~= args.claim then return {'ok'} end
 call('HDEL', device, 'claim')
+call('HINCRBY', key('totals'), 'push:' .. args.result, 1)
 call('HSET', device, 'lastPush', cjson.encode({at = int(now), result = args.result, status = args.status}))
 
 if args.result == 'gone' then

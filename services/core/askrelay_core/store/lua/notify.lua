@@ -12,8 +12,10 @@ if retried_id then return same and {'ok'} or {'retry_conflict', retried_id} end
 local recipient, refusal = admit()
 if not recipient then return refusal end
 
-call('HSET', notice, 'id', args.id, 'body', args.body, 'recipients', cjson.encode({recipient}), 'createdAt', int(now))
-call('ZADD', key('notices', recipient), next_order(), args.id)
+local order = next_order()
+call('HSET', notice, 'id', args.id, 'body', args.body, 'recipients', cjson.encode({recipient}),
+  'createdAt', int(now), 'order', order)
+call('ZADD', key('notices', recipient), order, args.id)
 call('ZADD', key('notices'), int(now), args.id)
 record_admission(HOUR)
 emit('notice', args.id)

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Makes an empty store ready. In a store that is already, it changes nothing.
--- Arguments: format, installation, signing_key
+-- Arguments: format, installation, signing_key, epoch
 
 -- Redis 7 gives a new user no channels, and INFO counts as dangerous.
 if not redis.acl_check_cmd('PUBLISH', WAKE_CHANNEL, '') then return {'forbidden', '&' .. PREFIX .. ':*'} end
@@ -9,11 +9,12 @@ if not redis.acl_check_cmd('INFO', 'memory') then return {'forbidden', '+info'} 
 local meta = key('meta')
 local format = call('HGET', meta, 'format')
 if not format then
-  call('HSET', meta, 'format', args.format, 'installation', args.installation, 'signingKey', args.signing_key)
+  call('HSET', meta, 'format', args.format, 'installation', args.installation, 'signingKey', args.signing_key,
+    'epoch', args.epoch)
   call('HSETNX', key('names'), OWNER, cjson.encode({name = OWNER, kind = 'person', admin = true}))
   -- It asks the app's sample questions. With no secret and no entry in `tokens`, nobody else can use it.
   call('HSET', key('token', SAMPLE_TOKEN), 'name', SAMPLE_TOKEN, 'to', '[]')
 elseif format ~= args.format then
   return {'other_format', format}
 end
-return {'ok', unpack(call('HMGET', meta, 'installation', 'signingKey'))}
+return {'ok', unpack(call('HMGET', meta, 'installation', 'signingKey', 'epoch'))}

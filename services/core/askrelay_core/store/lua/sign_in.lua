@@ -1,17 +1,20 @@
 #!lua flags=allow-oom
 -- uses: recipients
 -- Spends a code on a new device. A browser that is signed in as that person stays the device that it is.
--- Arguments: code (a digest), max_guesses? (for a short code), id, secret, name, lifetime, old_id, old_secret
+-- Arguments: code (a digest), guesser? (the address, for a short code), max_each, max_all,
+--   id, secret, name, lifetime, old_id, old_secret
 
 local device = key('device', args.id)
 if exists(device) then return {'ok'} end
 
-if args.max_guesses and tonumber(call('GET', key('guesses')) or 0) >= tonumber(args.max_guesses) then
-  return {'too_many_guesses'}
+local limits = {}
+if args.guesser then limits = {[key('guesses', args.guesser)] = args.max_each, [key('guesses')] = args.max_all} end
+for counter, most in pairs(limits) do
+  if tonumber(call('GET', counter) or 0) >= tonumber(most) then return {'too_many_guesses'} end
 end
 local person, twin = unpack(call('HMGET', key('code', args.code), 'person', 'twin'))
 if not (person and named(person)) then
-  if args.max_guesses then count_this_minute(key('guesses')) end
+  for counter in pairs(limits) do count_this_minute(counter) end
   return {'bad_code'}
 end
 

@@ -2,9 +2,9 @@
 -- uses: questions waiting
 -- Does what has come due: deadlines, lapsed leases, retention and the stream's trim. Any replica may
 -- run it at any time. Returns the milliseconds until the next deadline, or 0 if work is left.
--- Arguments: retention
+-- Arguments: epoch (another one means that the store was emptied or restored), retention
 
-if not exists(key('meta')) then return {'empty'} end
+if call('HGET', key('meta'), 'epoch') ~= args.epoch then return {'unprepared'} end
 
 local BATCH, more = 200, false
 
@@ -23,7 +23,10 @@ local function erase(record, id, list, index)
 end
 
 for _, id in due('deadlines', now) do
-  if not status_of(id) then call('ZREM', key('deadlines'), id) end
+  if not status_of(id) then
+    call('ZREM', key('deadlines'), id)
+    call('ZREM', key('asked'), id)
+  end
 end
 
 -- A lapsed lease never ends a question: an outage or a laptop's sleep lapses them all.

@@ -1,12 +1,6 @@
 -- The checks that a new question and a new notice share. They write nothing.
 -- Arguments: token, secret?, to?, not_after, max_per_minute, retry?, fingerprint
 
-local function nearly_full()
-  local memory = call('INFO', 'memory')
-  local limit = tonumber(memory:match('\nmaxmemory:(%d+)'))
-  return limit > 0 and tonumber(memory:match('\nused_memory:(%d+)')) >= 0.8 * limit
-end
-
 -- For a token that is in force: returns the recipient's name key, or nil and the refusal.
 local function admit()
   if now > tonumber(args.not_after) then return nil, {'late'} end
@@ -23,7 +17,8 @@ local function admit()
   if tonumber(call('GET', rate) or 0) >= tonumber(args.max_per_minute) then
     return nil, {'too_fast', call('PTTL', rate)}
   end
-  if nearly_full() then return nil, {'full'} end
+  local used, limit = memory()
+  if limit > 0 and used >= 0.8 * limit then return nil, {'full'} end
   return recipient
 end
 

@@ -1,8 +1,8 @@
 -- Opens every script, after the constants that scripts.py supplies.
 -- A script gets named arguments, and returns its outcome's name followed by any values.
 --
--- The keys, each after the prefix:
---   meta                     hash    format, installation, signingKey, order, vapidPrivateKey, vapidInUse
+-- The keys, each after the prefix. A new one also needs its place in snapshot.lua.
+--   meta                     hash    format, installation, signingKey, epoch, order, vapidPrivateKey, vapidInUse
 --   names                    hash    a person's or group's name key -> {name, kind, admin}
 --   groups:PERSON            set     members:GROUP is its inverse
 --   tokens                   hash    name key -> token id
@@ -21,9 +21,12 @@
 --   agent:ID                 hash    token, card
 --   devices:PERSON           set     device ids
 --   code:DIGEST              hash    person, twin
---   guesses                  string  wrong short codes in the current minute
+--   guesses, guesses:ADDRESS string  wrong short codes in the current minute
 --   question:ID              hash    see QUESTION_FIELDS and ask.lua
 --   pending:NAME             zset    a recipient's questions, in order; settled:NAME likewise
+--   asked                    zset    pending questions by createdAt
+--   totals                   hash    the counters behind the metrics
+--   fence                    string  what connection.py writes before each WAIT
 --   deadlines                zset    pending questions by expiresAt
 --   ended                    zset    ended questions by settledAt
 --   leases                   zset    questions by the time until which an agent counts as waiting
@@ -67,6 +70,12 @@ end
 local function is_in_force(caller)
   if caller.secret then return call('GET', key('secret', caller.secret)) == caller.token end
   return exists(key('token', caller.token))
+end
+
+-- Redis's used memory and its limit, which is 0 if there is none.
+local function memory()
+  local info = call('INFO', 'memory')
+  return tonumber(info:match('\nused_memory:(%d+)')), tonumber(info:match('\nmaxmemory:(%d+)'))
 end
 
 -- A flat reply of names and values, as a table.

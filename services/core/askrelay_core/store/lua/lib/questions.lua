@@ -6,16 +6,28 @@ local function row(id) return call('HMGET', key('question', id), unpack(QUESTION
 
 local function wake(id) call('PUBLISH', WAKE_CHANNEL, id) end
 
+local function count_ending(id, status)
+  call('HINCRBY', key('totals'), status, 1)
+  if status ~= 'answered' then return end
+  local took = math.max(now - field(id, 'createdAt'), 0)
+  call('HINCRBY', key('totals'), 'answerTime', int(took))
+  for _, bound in ipairs(ANSWER_BUCKETS) do
+    if took <= bound * SECOND then return call('HINCRBY', key('totals'), 'bucket:' .. bound, 1) end
+  end
+end
+
 -- Ends a pending question. `...` is more fields to set, in pairs.
 local function finish(id, status, ...)
   local question = key('question', id)
   local recipients, token, session = unpack(call('HMGET', question, 'recipients', 'token', 'session'))
-  call('HSET', question, 'status', status, 'settledAt', int(now), ...)
   local order = next_order()
+  call('HSET', question, 'status', status, 'settledAt', int(now), 'order', order, ...)
   for _, recipient in ipairs(cjson.decode(recipients)) do
     call('ZREM', key('pending', recipient), id)
     call('ZADD', key('settled', recipient), order, id)
   end
+  count_ending(id, status)
+  call('ZREM', key('asked'), id)
   call('ZREM', key('deadlines'), id)
   call('ZADD', key('ended'), int(now), id)
   call('SREM', key('token', token, 'pending'), id)

@@ -1,0 +1,36 @@
+"""What the clients were told, and what of that turned out to be untrue."""
+
+from collections import defaultdict
+
+
+def ending_of(question):
+    return None if question["status"] == "pending" else (question["status"], question["answer"])
+
+
+class Ledger:
+    def __init__(self):
+        self.started = 0
+        self.finished = 0
+        # Every question that an agent or a person was shown, with each ending that anyone was told of.
+        self.endings = defaultdict(set)
+        self.acknowledged_replies = []
+        self.vanished = set()
+        self.misdelivered = 0
+
+    def saw(self, question):
+        told = self.endings[question["id"]]
+        if ending := ending_of(question):
+            told.add(ending)
+
+    def faults(self, final):
+        """`final` holds every question that the store has at the end, by id."""
+        for question in final.values():
+            self.saw(question)
+        kept = {(question_id, ending_of(question)) for question_id, question in final.items()}
+        return {
+            "questions lost": len((self.endings.keys() - final.keys()) | self.vanished),
+            "answers lost": sum(reply not in kept for reply in self.acknowledged_replies),
+            "ended twice": sum(len(told) > 1 for told in self.endings.values()),
+            "wrong agent": self.misdelivered,
+            "waiters stuck": self.started - self.finished,
+        }

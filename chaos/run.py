@@ -1,0 +1,133 @@
+"""Questions through two of each service and a replicated Redis, while all of them fail: `make chaos`.
+
+The seed fixes the order of the faults and each agent's choices, but not the timing. Exits 1 on any loss.
+"""
+
+import argparse
+import asyncio
+import random
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import uvloop
+
+from clients import Agent, People
+from harness.people import http_session, sign_in
+from harness.processes import Askrelay, frozen
+from harness.push import PushService
+from harness.sentinel import ReplicatedRedis
+from ledger import Ledger
+
+TOKEN = "the-chaos-drivers-token"
+SERVICES = ("gateway", "realtime", "push-worker")
+STORE_FAULTS = (
+    "lose_primary_with_its_last_writes",
+    "freeze_primary_until_replaced",
+    "restart_primary",
+    "restart_replica",
+    "stall_primary",
+)
+# After the last fault, a waiter that has not finished in this long is stuck.
+RECOVERY_SECONDS = 60
+
+
+class Faults:
+    """Two rounds side by side, one for the services and one for Redis. Each does all of its faults at least once."""
+
+    def __init__(self, seed, store, services, more_wanted):
+        self.seed, self.store, self.services, self.more_wanted = seed, store, services, more_wanted
+        self.done = Counter()
+
+    async def run(self):
+        kinds = [(name, how) for name in SERVICES for how in ("kill", "stop", "restart")]
+        await asyncio.gather(self._rounds(kinds, self._hit_service), self._rounds(STORE_FAULTS, self._hit_store))
+
+    async def _rounds(self, kinds, hit):
+        dice, rounds = random.Random(f"{self.seed} {hit.__name__}"), 0
+        while True:
+            for kind in dice.sample(kinds, len(kinds)):
+                if rounds and not self.more_wanted():
+                    return
+                await asyncio.sleep(dice.uniform(1, 3))
+                await hit(kind, dice)
+                self.done[kind if isinstance(kind, str) else " ".join(kind)] += 1
+            rounds += 1
+
+    async def _hit_service(self, kind, dice):
+        process = dice.choice(self.services[kind[0]])
+        if kind[1] == "stop":
+            with frozen(process.pid):
+                return await asyncio.sleep(dice.uniform(1, 6))
+        if kind[1] == "kill":
+            process.kill()
+        else:
+            assert await process.terminate() == 0, process.output
+        await process.start()
+
+    async def _hit_store(self, kind, _):
+        await getattr(self.store, kind)()
+        await self.store.settle()
+
+
+async def start_services(stack, folder, store, push_service, wait):
+    settings = {
+        "redis_url": store.url,
+        "redis_min_replicas": int(wait),
+        "bootstrap_token": TOKEN,
+        "max_asks_per_minute": 1_000_000,
+        "push_origins": push_service.origin,
+    }
+    services = {name: [Askrelay(folder, name, **settings) for _ in range(2)] for name in SERVICES}
+    for pair in services.values():
+        await asyncio.gather(*map(stack.enter_async_context, pair))
+    return services
+
+
+async def main(options):
+    async with AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        store = await stack.enter_async_context(ReplicatedRedis(folder))
+        push_service = await stack.enter_async_context(PushService())
+        services = await start_services(stack, folder, store, push_service, wait=not options.no_wait)
+        http = await stack.enter_async_context(http_session())
+        person = await sign_in(services["realtime"][0], http)
+        phone = await push_service.subscribe(person)
+
+        ledger, began = Ledger(), time.monotonic()
+        agents = [Agent(services["gateway"], http, TOKEN, n, options.seed, ledger) for n in range(options.agents)]
+        for agent in agents:
+            await agent.wire.connect()
+        people = People(person, services["realtime"], ledger)
+        faults = Faults(options.seed, store, services, lambda: ledger.started < options.questions)
+
+        async with asyncio.timeout(options.most_seconds), asyncio.TaskGroup() as jobs:
+            answering, failing = jobs.create_task(people.run()), jobs.create_task(faults.run())
+            asking = [jobs.create_task(agent.run(lambda: not failing.done())) for agent in agents]
+            await failing
+            await asyncio.wait(asking, timeout=RECOVERY_SECONDS)
+            for task in (*asking, answering):
+                task.cancel()
+        final = {q["id"]: q for status in ("pending", "settled") for q in await person.questions(status)}
+
+    counts = ledger.faults(final)
+    seconds = time.monotonic() - began
+    print(f"seed {options.seed}: {ledger.started} questions in {seconds:.0f} s, {len(phone.pushes)} pushes")
+    print("endings:", dict(Counter(question["status"] for question in final.values())))
+    print(f"{faults.done.total()} faults:", dict(sorted(faults.done.items())))
+    for name, count in counts.items():
+        print(f"{name}: {count}")
+    return int(any(counts.values()))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--questions", type=int, default=5000, help="at least this many")
+    parser.add_argument("--agents", type=int, default=60)
+    parser.add_argument("--most-seconds", type=int, default=1200)
+    parser.add_argument("--no-wait", action="store_true", help="turn WAIT off, to see the driver find losses")
+    sys.exit(uvloop.run(main(parser.parse_args())))

@@ -1,0 +1,43 @@
+"""`askrelay backup` and `askrelay restore`."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import IO
+
+import click
+
+from askrelay.commands.options import data_dir_option
+from askrelay.local.data_dir import private_file
+from askrelay.local.stores import with_store
+from askrelay_core.backup import read_backup, write_backup
+from askrelay_core.errors import SetupError
+from askrelay_core.settings import load_settings
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@data_dir_option
+def backup(file: Path, data_dir: Path | None) -> None:
+    """Write all stored state, keys included, to FILE (- for stdout). The server may be running."""
+    settings = load_settings(data_dir)
+    if not (settings.redis_url or (settings.data_dir / "store").exists()):
+        raise SetupError(f"{settings.data_dir} holds no store. Check --data-dir, or set ASKRELAY_REDIS_URL.")
+    to_stdout = str(file) == "-"
+    if to_stdout and sys.stdout.isatty():
+        raise SetupError("A backup is binary. Redirect it to a file; with kubectl or compose, do not ask for a TTY.")
+    with nullcontext(sys.stdout.buffer) if to_stdout else private_file(file) as output:
+        count = with_store(settings, lambda store: write_backup(store.snapshots.records(), output))
+    click.echo(
+        f"Backed up {count:,} records. The backup holds the signing keys and all text: keep it secret.", err=True
+    )
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--replace", is_flag=True, help="Erase the questions, notices and devices that the store has now.")
+@data_dir_option
+def restore(file: IO[bytes], replace: bool, data_dir: Path | None) -> None:
+    """Replace all stored state with a backup's (- for stdin). The server may be running."""
+    with_store(load_settings(data_dir), lambda store: store.snapshots.restore(read_backup(file), replace=replace))
+    click.echo("Restored.", err=True)

@@ -1,0 +1,85 @@
+"""/metrics. No label holds a user's text or an id."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from fastapi import FastAPI, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, PROCESS_COLLECTOR, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+
+from askrelay_core.errors import StoreAway
+from askrelay_core.http.api import new_api
+from askrelay_core.store import Store
+from askrelay_core.store.figures import Figures
+
+_STORE_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Gauge:
+    """A figure of this process."""
+
+    name: str
+    meaning: str
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class _Scrape:
+    metrics: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.metrics
+
+
+def metrics_api(store: Store, gauges: Callable[[], Iterable[Gauge]]) -> FastAPI:
+    api = new_api()
+
+    @api.get("/metrics")
+    async def scrape() -> Response:
+        # While the store is down its figures are left out: a zero would read as nothing pending.
+        figures = None
+        with suppress(StoreAway, TimeoutError):
+            figures = await asyncio.wait_for(store.figures(), _STORE_SECONDS)
+        up = Gauge("store_up", "Whether this process reached the store for this scrape.", figures is not None)
+        metrics = [
+            *map(_gauge, [up, *gauges()]),
+            *(_of_store(figures) if figures else []),
+            *PROCESS_COLLECTOR.collect(),
+        ]
+        return Response(generate_latest(_Scrape(metrics)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    return api
+
+
+def _of_store(figures: Figures) -> Iterator[Metric]:
+    gauges = [
+        Gauge("questions_pending", "Questions that have not ended.", figures.pending),
+        Gauge("oldest_pending_seconds", "Age of the oldest pending question.", figures.oldest_pending_seconds),
+        Gauge("push_backlog", "Devices owed a push, plus events that no worker has handled.", figures.push_backlog),
+        Gauge("store_used_bytes", "Redis's used_memory.", figures.used_bytes),
+        Gauge("store_max_bytes", "Redis's maxmemory, or 0 if it has none.", figures.max_bytes),
+    ]
+    yield from map(_gauge, gauges)
+    yield _counter("questions_settled", "Questions that have ended.", "status", figures.settled)
+    yield _counter("push", "Attempts to send a push.", "result", figures.pushes)
+    buckets = [(str(float(bound)), count) for bound, count in figures.answered_within.items()]
+    yield HistogramMetricFamily(
+        "askrelay_time_to_answer_seconds",
+        "From a question being asked to its answer.",
+        buckets=[*buckets, ("+Inf", figures.settled["answered"])],
+        sum_value=figures.answer_seconds,
+    )
+
+
+def _gauge(gauge: Gauge) -> Metric:
+    return GaugeMetricFamily(f"askrelay_{gauge.name}", gauge.meaning, value=gauge.value)
+
+
+def _counter(name: str, meaning: str, label: str, counts: dict[str, int]) -> Metric:
+    counter = CounterMetricFamily(f"askrelay_{name}", meaning, labels=[label])
+    for value, count in counts.items():
+        counter.add_metric([value], count)
+    return counter

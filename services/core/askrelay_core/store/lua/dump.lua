@@ -1,0 +1,16 @@
+#!lua flags=no-writes
+-- uses: snapshot
+-- One step through the keys of a backup, each as {name, type, expiry time or -1, value}.
+-- Arguments: cursor
+
+local READ = {string = 'GET', hash = 'HGETALL', set = 'SMEMBERS'}
+
+local cursor, names = scan(PREFIX, args.cursor, 100)
+local records = {}
+for _, name in ipairs(names) do
+  if is_primary(name) then
+    local kind = call('TYPE', key(name)).ok
+    records[#records + 1] = {name, kind, call('PEXPIRETIME', key(name)), call(READ[kind], key(name))}
+  end
+end
+return {'ok', cursor, records}

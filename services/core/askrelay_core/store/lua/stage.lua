@@ -1,0 +1,59 @@
+#!lua flags=allow-oom
+-- uses: snapshot
+-- Loads some of a backup's records beside the live data. The indexes are made from the records, so
+-- they agree with them even though a live store is not read at one instant.
+-- Arguments: run, records (JSON: an array of [name, type, expiry time or -1, value])
+
+if call('HGET', STAGE, 'run') ~= args.run then return {'overtaken'} end
+local used, limit = memory()
+if limit > 0 and used + #args.records > 0.9 * limit then return {'full'} end
+
+local function index_question(id, q)
+  local pending = q.status == 'pending'
+  for _, recipient in ipairs(cjson.decode(q.recipients)) do
+    call('ZADD', staged(pending and 'pending' or 'settled', recipient), q.order, id)
+  end
+  if pending then
+    call('ZADD', staged('asked'), q.createdAt, id)
+    call('ZADD', staged('deadlines'), q.expiresAt, id)
+    call('SADD', staged('token', q.token, 'pending'), id)
+    if q.session then call('SADD', staged('session', q.session, 'asked'), id) end
+  else
+    call('ZADD', staged('ended'), q.settledAt, id)
+  end
+  -- No lease comes along. An agent that still waits takes a new one.
+  call('HSETNX', staged('question', id), 'idleSince', int(now))
+  if q.key then
+    local rival = call('GET', staged('key', q.key))
+    if not rival or tonumber(call('HGET', staged('question', rival), 'order')) < tonumber(q.order) then
+      call('SET', staged('key', q.key), id)
+    end
+  end
+end
+
+local function index_notice(id, notice)
+  for _, recipient in ipairs(cjson.decode(notice.recipients)) do
+    call('ZADD', staged('notices', recipient), notice.order, id)
+  end
+  call('ZADD', staged('notices'), notice.createdAt, id)
+end
+
+for _, record in ipairs(cjson.decode(args.records)) do
+  local name, kind, expires_at, value = unpack(record)
+  -- A scan can return a key twice. The first reading stands.
+  if is_primary(name) and not exists(staged(name)) then
+    if kind == 'string' then
+      call('SET', staged(name), value)
+    elseif kind == 'set' then
+      for _, member in ipairs(value) do call('SADD', staged(name), member) end
+    else
+      for field, text in pairs(value) do call('HSET', staged(name), field, text) end
+      if name:find('^question:') then index_question(value.id, value) end
+      if name:find('^notice:') then index_notice(value.id, value) end
+      -- What was asked while the backup ran has a later place than the counter that it recorded.
+      call('HSET', STAGE, 'order', int(math.max(value.order or 0, call('HGET', STAGE, 'order'))))
+    end
+    if expires_at > 0 then call('PEXPIREAT', staged(name), int(expires_at)) end
+  end
+end
+return {'ok'}

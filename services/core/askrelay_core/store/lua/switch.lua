@@ -1,0 +1,24 @@
+#!lua flags=allow-oom
+-- uses: snapshot
+-- Puts a restore in the live data's place, in one step.
+-- Arguments: run, replace?
+
+if call('HGET', key('meta'), 'epoch') == args.run then return {'ok'} end
+if call('HGET', STAGE, 'run') ~= args.run then return {'overtaken'} end
+if not exists(staged('meta')) then return {'incomplete'} end
+
+local live, in_use = {}, false
+each_name(PREFIX, function(name)
+  live[#live + 1] = name
+  in_use = in_use or name:find('^question:') or name:find('^notice:') or name:find('^device:')
+end)
+if in_use and not args.replace then return {'in_use'} end
+
+for _, name in ipairs(live) do call('UNLINK', key(name)) end
+each_name(STAGE, function(name)
+  if exists(staged(name)) then call('RENAME', staged(name), key(name)) end
+end)
+call('HSET', key('meta'), 'epoch', args.run, 'order', call('HGET', STAGE, 'order'))
+call('DEL', STAGE)
+call('PUBLISH', ACCESS_CHANNEL, '')
+return {'ok'}

@@ -1,0 +1,79 @@
+"""Reading all of the store for a backup, and replacing all of it in a restore."""
+
+import secrets
+from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from askrelay_core.errors import Conflict, SetupError, StoreAway
+from askrelay_core.store.connection import Connection
+from askrelay_core.store.rows import encode
+
+_BATCH_BYTES = 500_000
+# The switch renames every key, which in a large store takes longer than a request may.
+_SWITCH_TRIES = 40
+
+
+class Record(NamedTuple):
+    """One key, without the prefix. `expires_at` is in milliseconds, or -1 for never."""
+
+    name: str
+    type: str
+    expires_at: int
+    value: Any
+
+
+class Snapshots:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    async def records(self) -> AsyncIterator[Record]:
+        cursor = None
+        while cursor != "0":
+            _, cursor, rows = await self._connection.run("dump", cursor=cursor or 0)
+            for name, kind, expires_at, value in rows:
+                yield Record(
+                    name, kind, expires_at, dict(zip(value[::2], value[1::2], strict=True)) if kind == "hash" else value
+                )
+
+    async def restore(self, records: Iterable[Record], *, replace: bool) -> None:
+        """The live data is untouched unless `records` comes to its end without an error."""
+        run = secrets.token_hex(8)
+        await self._connection.run("clear_stage", run=run)
+        try:
+            batch: list[str] = []
+            size = 0
+            for record in records:
+                batch.append(encode(record))
+                size += len(batch[-1])
+                if size > _BATCH_BYTES:
+                    await self._stage(run, batch)
+                    batch, size = [], 0
+            await self._stage(run, batch)
+            await self._switch(run, replace)
+        finally:
+            with suppress(StoreAway):
+                await self._connection.run("clear_stage", own=run)
+
+    async def _stage(self, run: str, batch: list[str]) -> None:
+        _require_ok(await self._connection.run("stage", run=run, records=f"[{','.join(batch)}]"))
+
+    async def _switch(self, run: str, replace: bool) -> None:
+        for _ in range(_SWITCH_TRIES):
+            with suppress(StoreAway):
+                return _require_ok(await self._connection.run("switch", run=run, replace=replace))
+        raise SetupError("The store did not confirm the restore's last step. It took all of it or none: restore again.")
+
+
+def _require_ok(reply: list[Any]) -> None:
+    match reply:
+        case ["in_use"]:
+            raise Conflict(
+                "This store already has questions, notices or devices. --replace erases them for the backup's."
+            )
+        case ["full"]:
+            raise SetupError("The store has no room for the backup beside its own data. Raise its maxmemory.")
+        case ["overtaken"]:
+            raise Conflict("Another restore has started on this store, so this one stops.")
+        case ["incomplete"]:
+            raise SetupError("The backup holds no installation.")

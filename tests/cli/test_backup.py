@@ -1,0 +1,141 @@
+"""`askrelay backup` and `askrelay restore`."""
+
+import asyncio
+import gzip
+import json
+import re
+import stat
+import subprocess
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+import pytest
+
+import askrelay_core
+from harness.agents import WireAgent, texts
+from harness.people import sign_in
+from harness.processes import Askrelay
+from harness.push import PushService
+from harness.stores import Inside
+from harness.waiting import eventually
+
+TEXT = 'é 👩‍👩‍👧 \x00 "[]" \r\n'
+
+
+def contents(inside):
+    return {key: inside.redis.execute_command("DUMP", key, NEVER_DECODE=[]) for key in inside.redis.scan_iter()}
+
+
+async def everything_shown(person):
+    lists = [await person.questions(status) for status in ("pending", "settled")]
+    whole = [await person.question(q["id"]) for listed in lists for q in listed]
+    devices = [device | {"seenAt": None} for device in (await person.get("/api/devices"))["devices"]]
+    return whole, devices, await person.get("/api/notices"), await person.get("/api/vapid-public-key")
+
+
+async def test_a_laptops_data_moves_into_a_running_deployment(own_redis, tmp_path, http):
+    async with PushService() as service, AsyncExitStack() as stack:
+        laptop = Askrelay(tmp_path / "laptop", "serve", "--no-open", push_origins=service.origin)
+        settings = {"redis_url": own_redis.url, "redis_prefix": "team:*", "bootstrap_token": "the-operators-token"}
+        cluster = Askrelay(tmp_path / "cluster", "serve", "--no-open", push_origins=service.origin, **settings)
+        await asyncio.gather(stack.enter_async_context(laptop), stack.enter_async_context(cluster))
+        own_redis.client.set("team:*:neighbour:meta", "another installation's")
+
+        secret = (await laptop.cli("token", "create", "ci")).stdout.strip()
+        person, agent = await sign_in(laptop, http), await WireAgent(laptop, http, token=secret).connect()
+        pending = await agent.leave(TEXT, context="x" * 200_000, key="k")
+        overdue, answered = await agent.leave(), await agent.leave(options=["[]", TEXT])
+        await person.answer(answered, TEXT, note=TEXT)
+        await agent.call("notify_human", message=TEXT)
+        phone = await service.subscribe(person)
+        before = await everything_shown(person)
+
+        file = tmp_path / "laptop.backup"
+        await laptop.cli("backup", file)
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
+        restore = [cluster.program, "restore", "-"]
+        await asyncio.to_thread(subprocess.run, restore, input=file.read_bytes(), env=cluster.env, check=True)
+
+        person = person.at(cluster)
+        agent.move_to(cluster)
+
+        async def is_taken_up():
+            operator = WireAgent(cluster, http, token=settings["bootstrap_token"])
+            return (await operator.request("tools/list")).response.status == 200
+
+        await eventually(is_taken_up)
+        assert await everything_shown(person) == before
+        assert own_redis.client.get("team:*:neighbour:meta")
+
+        # The indexes, the key, the session, the deadline and the subscription all work.
+        assert await agent.leave(TEXT, context="x" * 200_000, key="k") == pending
+        assert texts(await agent.call("wait_for_answer", id=answered))[0] == TEXT
+        Inside(own_redis.url, "team:*").age(overdue, 301)
+        await person.until(overdue, status="expired")
+        newest = await agent.leave()
+        assert [card["id"] for card in await person.questions()] == [newest, pending]
+        assert (await phone.received(1)).notification["tag"] == newest
+
+        refused = await cluster.cli("restore", file, check=False)
+        assert (refused.returncode, "--replace" in refused.stderr) == (1, True)
+        async with person.socket() as feed:
+            await cluster.cli("restore", file, "--replace")
+            await feed.next("resync")
+        assert await everything_shown(person) == before
+
+
+def changed(backup, change):
+    return gzip.compress(b"".join(change(gzip.decompress(backup).splitlines(keepends=True))))
+
+
+async def test_a_damaged_or_newer_backup_is_refused_whole(own_redis, tmp_path):
+    server, inside = Askrelay(tmp_path, redis_url=own_redis.url), Inside(own_redis.url)
+    await server.cli("token", "create", "in-the-backup")
+    good = await asyncio.to_thread(subprocess.check_output, [server.program, "backup", "-"], env=server.env)
+    await server.cli("token", "create", "made-afterwards")
+    before = contents(inside)
+
+    newer = json.dumps({"askrelayBackup": 2, "storeFormat": 1, "version": "9.0"}).encode() + b"\n"
+    cases = [
+        (b"", "damaged"),
+        (b"PORT=3010\n", "not an askrelay backup"),
+        (good[:-5], "damaged"),
+        (good[:100] + bytes([good[100] ^ 1]) + good[101:], "damaged"),
+        (changed(good, lambda lines: lines[:-1]), "its end is missing"),
+        (changed(good, lambda lines: [lines[0], *lines[2:]]), "its checksum is wrong"),
+        (changed(good, lambda lines: [newer, *lines[1:]]), "made by askrelay 9.0"),
+    ]
+    for damaged, words in cases:
+        (tmp_path / "backup").write_bytes(damaged)
+        result = await server.cli("restore", tmp_path / "backup", "--replace", check=False)
+        assert (result.returncode, words in result.stderr) == (1, True), result.stderr
+        assert contents(inside) == before
+
+    (tmp_path / "backup").write_bytes(good)
+    own_redis.client.config_set("maxmemory", 1)
+    assert "no room" in (await server.cli("restore", tmp_path / "backup", check=False)).stderr
+    assert contents(inside) == before
+
+
+@pytest.mark.parametrize("command", ["serve", "push-worker", "backup"])
+async def test_a_store_in_a_newer_format_is_refused_untouched(own_redis, tmp_path, command):
+    server, inside = Askrelay(tmp_path, redis_url=own_redis.url), Inside(own_redis.url)
+    inside.redis.hset(inside.key("meta"), "format", 2)
+    before = contents(inside)
+    arguments = [tmp_path / "backup"] if command == "backup" else ["--port", server.port]
+    result = await server.cli(command, *arguments, check=False)
+    assert (result.returncode, "format 2" in result.stderr) == (1, True)
+    assert (contents(inside), list(tmp_path.glob("backup"))) == (before, [])
+
+
+async def test_a_backup_of_a_folder_with_no_store_is_refused(tmp_path):
+    result = await Askrelay(tmp_path).cli("backup", tmp_path / "backup", check=False)
+    assert "holds no store" in result.stderr
+
+
+def test_every_kind_of_key_is_either_backed_up_or_known_to_be_derived():
+    lua = Path(askrelay_core.__file__).parent / "store/lua"
+    used = {name for file in lua.rglob("*.lua") for name in re.findall(r"\bkey\('(\w+)'", file.read_text())}
+    listed = set(re.findall(r"(\w+) = (?:true|false)", (lua / "lib/snapshot.lua").read_text()))
+    assert len(used) > 20
+    assert used - listed == set()

@@ -1,0 +1,132 @@
+"""A primary and two replicas under three Sentinels, and the ways in which they fail."""
+
+import asyncio
+from contextlib import suppress
+
+import redis
+
+from harness.processes import Process, RedisServer, free_port, frozen
+from harness.waiting import eventually
+
+NAME = "askrelay"
+# More than the kernel buffers between two processes.
+_BALLAST = "x" * 32_000_000
+
+
+class Sentinel(Process):
+    def __init__(self, folder, program, primary_port, password):
+        folder.mkdir(parents=True)
+        self.port = free_port()
+        lines = [
+            f"port {self.port}",
+            "bind 127.0.0.1",
+            f"requirepass {password}-sentinel",
+            f"sentinel monitor {NAME} 127.0.0.1 {primary_port} 2",
+            f"sentinel auth-pass {NAME} {password}",
+            f"sentinel down-after-milliseconds {NAME} 3000",
+            f"sentinel failover-timeout {NAME} 3000",
+        ]
+        (folder / "sentinel.conf").write_text("\n".join(lines))
+        super().__init__([program, folder / "sentinel.conf", "--sentinel"], folder / "sentinel.log")
+        self.client = redis.Redis("127.0.0.1", self.port, password=f"{password}-sentinel", protocol=2, retry=None)
+
+    async def is_ready(self):
+        with suppress(redis.ConnectionError):
+            return self.client.ping()
+
+
+class ReplicatedRedis:
+    def __init__(self, folder, password="secret"):
+        options = ["--requirepass", password, "--masterauth", password, "--min-replicas-to-write", 1]
+        self.nodes = [
+            RedisServer(folder / f"redis-{n}", *options, "--repl-diskless-sync-delay", 0, password=password)
+            for n in range(3)
+        ]
+        self._commands = {node: node.command for node in self.nodes}
+        first = self.nodes[0]
+        self.sentinels = [Sentinel(folder / f"sentinel-{n}", first.command[0], first.port, password) for n in range(3)]
+        hosts = ",".join(f"127.0.0.1:{sentinel.port}" for sentinel in self.sentinels)
+        self.url = f"redis+sentinel://:{password}@{hosts}/{NAME}?sentinel_password={password}-sentinel"
+
+    async def __aenter__(self):
+        try:
+            for node in self.nodes:
+                await self._start(node, self.nodes[0])
+            await eventually(lambda: self.nodes[0].client.info()["connected_slaves"] == 2)
+            for sentinel in self.sentinels:
+                await sentinel.start()
+            await self.settle()
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *_):
+        for process in self.sentinels + self.nodes:
+            process.kill()
+
+    @property
+    def primary(self):
+        """The node that all Sentinels name, or None while they disagree."""
+        ports = {sentinel.client.sentinel_master(NAME)["port"] for sentinel in self.sentinels}
+        return next((node for node in self.nodes if {node.port} == ports), None)
+
+    @property
+    def replicas(self):
+        return [node for node in self.nodes if node is not self.primary]
+
+    async def settle(self):
+        """Waits until the group could survive another fault."""
+
+        def is_healthy():
+            primary = self.primary
+            with suppress(redis.RedisError):
+                infos = [node.client.info() for node in self.nodes if node is not primary]
+                views = [sentinel.client.sentinel_master(NAME) for sentinel in self.sentinels]
+                return primary and (
+                    all((i.get("master_port"), i.get("master_link_status")) == (primary.port, "up") for i in infos)
+                    and not any(i["aof_rewrite_in_progress"] or i["aof_rewrite_scheduled"] for i in infos)
+                    and all((v["flags"], v["num-slaves"], v["num-other-sentinels"]) == ("master", 2, 2) for v in views)
+                )
+
+        await eventually(is_healthy, timeout=90, pause=0.2)
+
+    async def restart_primary(self):
+        """Too quickly for the Sentinels to fail it over."""
+        primary = self.primary
+        primary.kill()
+        await self._start(primary, primary)
+
+    async def restart_replica(self):
+        replica = self.replicas[0]
+        replica.kill()
+        await self._start(replica, self.primary)
+
+    async def stall_primary(self):
+        with frozen(self.primary.pid):
+            await asyncio.sleep(1.5)
+
+    async def freeze_primary_until_replaced(self):
+        old = self.primary
+        with frozen(old.pid):
+            new = await self._successor(old)
+            [other] = [node for node in self.nodes if node not in (old, new)]
+            await eventually(lambda: other.client.info().get("master_port") == new.port, timeout=60, pause=0.2)
+
+    async def lose_primary_with_its_last_writes(self, meanwhile=lambda: asyncio.sleep(1.5)):
+        """The replicas fall behind, and then the primary dies with what it had not yet sent them."""
+        old = self.primary
+        with frozen(*(replica.pid for replica in self.replicas)):
+            old.client.publish("ballast", _BALLAST)
+            result = await meanwhile()
+            old.kill()
+        await self._start(old, await self._successor(old))
+        return result
+
+    async def _successor(self, old):
+        return await eventually(lambda: (new := self.primary) is not old and new, timeout=90, pause=0.2)
+
+    async def _start(self, node, primary):
+        following = [] if node is primary else ["--replicaof", "127.0.0.1", str(primary.port)]
+        node.command = self._commands[node] + following
+        await node.start()

@@ -1,0 +1,32 @@
+"""One round of the chaos driver, and the same with WAIT off, which it must catch."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness.processes import environment
+
+ROOT = Path(__file__).parents[2]
+COUNTS = ("questions lost", "answers lost", "ended twice", "wrong agent", "waiters stuck")
+
+pytestmark = pytest.mark.timeout(900)
+
+
+def chaos(*flags):
+    command = [sys.executable, ROOT / "chaos/run.py", "--questions", "300", "--agents", "30", "--most-seconds", "600"]
+    run = subprocess.run([*command, *flags], env=environment(PYTHONPATH=ROOT / "tests"), capture_output=True, text=True)
+    assert "Traceback" not in run.stderr, run.stderr
+    return run.returncode, {name: int(re.search(rf"{name}: (\d+)", run.stdout)[1]) for name in COUNTS}
+
+
+def test_nothing_is_lost_under_one_round_of_every_fault():
+    assert chaos() == (0, dict.fromkeys(COUNTS, 0))
+
+
+def test_without_wait_the_driver_finds_what_a_failover_loses():
+    status, counts = chaos("--no-wait")
+    assert status == 1
+    assert counts["questions lost"] + counts["answers lost"] > 0
