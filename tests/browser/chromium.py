@@ -30,6 +30,9 @@ LAUNCH = {
     "args": [
         *QUIET,
         "--no-proxy-server",
+        # Emulating a graphics card takes more processor time than drawing without one.
+        "--disable-gpu",
+        "--disable-software-rasterizer",
         f"--disable-features={','.join(_FEATURES_OFF)}",
         f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
     ],

@@ -34,8 +34,9 @@ async def open_page(chromium, server):
     """Opens the app as a new device. The test fails if the app throws or breaks its own security policy."""
     contexts, faults = [], []
 
-    async def open_page(at=server, signed_in=True, prepare=None, script=None, **options):
-        context = await chromium.new_context(**DEVICE | options)
+    async def open_page(at=server, signed_in=True, prepare=None, script=None, worker=False, **options):
+        # Installing the service worker is a fifth of a short test's work, so it is there only on request.
+        context = await chromium.new_context(**DEVICE | options, service_workers="allow" if worker else "block")
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)
         if prepare:
@@ -62,7 +63,7 @@ async def open_page(chromium, server):
 async def device(open_page, push_service):
     """A browser that may show notifications, and has yet to turn them on."""
     device = PushedDevice(push_service)
-    await device.attach(await open_page(prepare=device.prepare, script=RECORD_BADGE))
+    await device.attach(await open_page(prepare=device.prepare, script=RECORD_BADGE, worker=True))
     return device
 
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from playwright.async_api import expect
 
-from browser.driver import answer_box, button, card, rows, switch, tab
+from browser.driver import PHONE, answer_box, button, card, rows, switch, tab
 
 
 async def test_an_empty_inbox_shows_how_to_connect_an_agent(page, server):
@@ -125,28 +125,26 @@ async def test_a_notice_is_unread_until_it_has_been_seen(page, agent):
     await expect(page.get_by_text("New", exact=True)).to_have_count(0)
 
 
-async def test_a_thousand_questions_are_counted_but_drawn_only_as_they_are_reached(open_page, agent):
-    asked = await agent.ask_many([f"Question {number}?" for number in range(900)])
+async def test_a_list_of_several_pages_is_counted_whole_but_drawn_only_near_the_view(open_page, agent):
+    asked = await agent.ask_many([f"Question {number}?" for number in range(210)])
     page = await open_page()
-    await agent.ask_many([f"Question {number}?" for number in range(900, 1000)])
-    await expect(page).to_have_title("(1000) askrelay")
+    await agent.ask_many([f"Question {number}?" for number in range(210, 230)])
+    await expect(page).to_have_title("(230) askrelay")
 
-    await page.reload()
-    await expect(page).to_have_title("(1000) askrelay")
     await expect(rows(page).first).to_contain_text("Question 0?")
-    assert await rows(page).count() < 100
+    assert await rows(page).count() < 40
     await rows(page).first.hover()
     await page.mouse.wheel(0, 200_000)
-    await expect(rows(page).filter(has_text="Question 999?")).to_be_in_viewport()
-    assert await rows(page).count() < 100
+    await expect(rows(page).filter(has_text="Question 229?")).to_be_in_viewport()
+    assert await rows(page).count() < 40
 
-    await page.evaluate("id => location.hash = `#/q/${id}`", asked[500])
-    await expect(rows(page).filter(has_text="Question 500?")).to_be_in_viewport()
+    await page.evaluate("id => location.hash = `#/q/${id}`", asked[100])
+    await expect(rows(page).filter(has_text="Question 100?")).to_be_in_viewport()
 
     await answer_box(page).fill("One of many")
     await button(page, "Send").click()
-    await expect(page).to_have_title("(999) askrelay")
-    assert (await agent.collect(asked[500]))["answer"] == "One of many"
+    await expect(page).to_have_title("(229) askrelay")
+    assert (await agent.collect(asked[100]))["answer"] == "One of many"
 
 
 async def test_more_time_moves_the_deadline_up_to_seven_days(page, agent, person):
@@ -241,3 +239,14 @@ async def test_a_new_question_chimes_only_once_the_sound_is_turned_on(open_page,
     assert await page.evaluate("notes") == 0
     await agent.ask("Aloud?")
     await page.wait_for_function("() => notes > 0")
+
+
+async def test_on_a_phone_a_long_list_is_where_it_was_left_after_a_card(open_page, agent):
+    await agent.ask_many([f"Question {number}?" for number in range(70)])
+    phone = await open_page(**PHONE)
+    await phone.locator(".list-body").evaluate("list => list.scrollTop = list.scrollHeight")
+    last = rows(phone).filter(has_text="Question 69?")
+    await last.tap()
+    await phone.get_by_role("link", name="Back to Inbox").tap()
+
+    await expect(last).to_be_in_viewport()

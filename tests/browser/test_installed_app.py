@@ -22,7 +22,7 @@ CACHED = """async () => {
 
 @pytest.fixture
 async def proxied(open_page, proxy):
-    page = await open_page(at=proxy, prepare=proxy.admit)
+    page = await open_page(at=proxy, prepare=proxy.admit, worker=True)
     await is_controlled(page)
     return page
 
@@ -52,7 +52,8 @@ async def test_chromium_can_install_the_app_from_behind_a_sign_in_proxy(playwrig
     assert icons == [["any", "192x192", "192x192"], ["any", "512x512", "512x512"], ["maskable", "512x512", "512x512"]]
 
 
-async def test_offline_the_app_opens_on_its_last_inbox_and_sends_an_answer_later(page, agent):
+async def test_offline_the_app_opens_on_its_last_inbox_and_sends_an_answer_later(open_page, agent):
+    page = await open_page(worker=True)
     asked, withdrawn = await agent.ask_many(["Which region?", "Withdrawn meanwhile?"])
     await expect(rows(page)).to_have_count(2)
     await is_controlled(page)

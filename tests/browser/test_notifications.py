@@ -134,6 +134,16 @@ async def test_a_tap_on_a_stale_notification_shows_who_answered(pocketed, agent,
     await expect(card(page)).to_contain_text("On the laptop")
 
 
+async def test_a_notice_is_pushed_and_its_notification_goes_once_it_has_been_read(pocketed, agent):
+    await agent.notify("The deploy is **done**.")
+    notice = (await pocketed.subscriber.received()).notification["tag"]
+    assert (await pocketed.receive(notice))["body"] == "The deploy is done."
+
+    await set_hidden(pocketed.page, False)
+    await tab(pocketed.page, "Notices").click()
+    await pocketed.until_showing()
+
+
 async def test_every_push_shows_a_notification_however_it_is_given(device):
     for malformed in ("", "not JSON", "null", json.dumps({"notification": {"title": 7}})):
         await device.deliver(malformed)

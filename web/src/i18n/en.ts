@@ -169,7 +169,7 @@ export const en = {
   useHere: "Use it in this browser instead",
 
   notifications: "Notifications",
-  invite: "Get a notification when an agent needs you",
+  invite: "Get notified when an agent needs you",
   turnOn: "Turn on",
   notNow: "Not now",
   whatToDo: "What to do",
