@@ -27,6 +27,7 @@ SERVICES = ("gateway", "realtime", "push-worker")
 STORE_FAULTS = (
     "lose_primary_with_its_last_writes",
     "freeze_primary_until_replaced",
+    "fail_over_a_live_primary",
     "restart_primary",
     "restart_replica",
     "stall_primary",

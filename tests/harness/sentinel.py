@@ -113,6 +113,17 @@ class ReplicatedRedis:
             [other] = [node for node in self.nodes if node not in (old, new)]
             await eventually(lambda: other.client.info().get("master_port") == new.port, timeout=60, pause=0.2)
 
+    async def fail_over_a_live_primary(self):
+        """For a while there are two primaries, and the old one still has a replica."""
+        old = self.primary
+
+        def is_started():
+            with suppress(redis.ResponseError):
+                return self.sentinels[-1].client.execute_command("SENTINEL FAILOVER", NAME)
+
+        await eventually(is_started, timeout=30, pause=0.5)
+        await self._successor(old)
+
     async def lose_primary_with_its_last_writes(self, meanwhile=lambda: asyncio.sleep(1.5)):
         """The replicas fall behind, and then the primary dies with what it had not yet sent them."""
         old = self.primary

@@ -2,9 +2,6 @@
 
 Commands from all tasks go out in batches on one connection. So connections do not grow with callers,
 one fsync serves a whole batch, and a caller that gives up never breaks the line for the others.
-
-A script publishes before its writer can WAIT, so any reader could see what a failover then takes back.
-With replicas, therefore, every batch ends in a fence, and no reply is given out until that is confirmed.
 """
 
 import asyncio
@@ -21,6 +18,7 @@ from redis import exceptions
 
 from askrelay_core.errors import StoreAway, StoreRefused, Unconfirmed
 from askrelay_core.store.client import new_client
+from askrelay_core.store.fence import Fence, NotConfirmed
 from askrelay_core.store.scripts import Names, Script, load_script
 
 log = structlog.get_logger()
@@ -30,9 +28,6 @@ PATIENCE_SECONDS = 3.0
 RETRY_SECONDS = 0.2
 _BATCH = 256
 _QUIET_SECONDS = 2.0
-_WAIT_MS = 1000
-# WAIT covers only what its own connection wrote, and with no write it succeeds whatever the replicas have.
-_FENCE = "#!lua flags=allow-oom\nreturn redis.call('SET', KEYS[1], 1, 'PX', 60000)"
 
 # Replies of a server that is up but takes no writes for now.
 _PASSING = ("BUSY", "MISCONF", "NOREPLICAS", "MASTERDOWN")
@@ -51,8 +46,8 @@ class _Request:
 class Connection:
     def __init__(self, url: str, prefix: str, min_replicas: int) -> None:
         self.redis = new_client(url)
-        self._min_replicas = min_replicas
         self.names = Names(prefix, int(self.redis.connection_pool.connection_kwargs.get("db", 0)))
+        self._fence = Fence(self.redis, self.names.fence, min_replicas)
         self.fault: str | None = None
         self.refusal: str | None = None
         self._scripts: dict[str, Script] = {}
@@ -136,6 +131,8 @@ class Connection:
                 self._note_fault(None)
             except Exception as error:
                 self._note_fault(str(error) or type(error).__name__)
+                for request in batch:
+                    request.unconfirmed |= isinstance(error, NotConfirmed)
                 # A new connection finds the new primary, through Sentinel or through DNS.
                 with suppress(exceptions.RedisError, OSError):
                     await self.redis.connection_pool.disconnect(inuse_connections=False)
@@ -148,22 +145,17 @@ class Connection:
         pipeline = self.redis.pipeline(transaction=False)
         for script in to_load:
             pipeline.script_load(script.source)
-        for request in batch:
-            pipeline.execute_command(*request.command)
-        if self._min_replicas:
-            pipeline.execute_command("EVAL", _FENCE, 1, self.names.fence)
-            pipeline.execute_command("WAIT", self._min_replicas, _WAIT_MS)
+        for command in (*(request.command for request in batch), *self._fence.commands):
+            pipeline.execute_command(*command)
         pipeline.time()
         *replies, clock = await pipeline.execute(raise_on_error=False)
         if isinstance(clock, Exception):
             raise clock
         self._clock_offset = clock[0] + clock[1] / 1e6 - time.time()
 
-        if self._min_replicas:
-            *replies, written, confirmed = replies
-            self._require_confirmed(batch, written, confirmed)
-
-        loads, replies = replies[: len(to_load)], replies[len(to_load) :]
+        first, end = len(to_load), len(to_load) + len(batch)
+        await self._fence.check(replies[end:])
+        loads, replies = replies[:first], replies[first:end]
         to_load.clear()
         load_fault = next((reply for reply in loads if isinstance(reply, Exception)), None)
         passing_fault: Exception | None = None
@@ -185,15 +177,6 @@ class Connection:
                 request.reply.set_result(reply)
         if passing_fault:
             raise passing_fault
-
-    def _require_confirmed(self, batch: list[_Request], written: object, confirmed: Any) -> None:
-        for reply in (written, confirmed):
-            if isinstance(reply, Exception):
-                raise reply
-        if confirmed < self._min_replicas:
-            for request in batch:
-                request.unconfirmed = True
-            raise exceptions.RedisError(f"{confirmed} of the {self._min_replicas} replicas needed have confirmed")
 
     def _note_fault(self, fault: str | None) -> None:
         if fault and not self.fault:

@@ -26,7 +26,7 @@
 --   pending:NAME             zset    a recipient's questions, in order; settled:NAME likewise
 --   asked                    zset    pending questions by createdAt
 --   totals                   hash    the counters behind the metrics
---   fence                    string  what connection.py writes before each WAIT
+--   fence                    string  what fence.py writes before each WAIT
 --   deadlines                zset    pending questions by expiresAt
 --   ended                    zset    ended questions by settledAt
 --   leases                   zset    questions by the time until which an agent counts as waiting

@@ -1,0 +1,68 @@
+"""Whether what a batch wrote and read will survive a failover.
+
+A script publishes before its writer can WAIT, so any reader could see what a failover then takes back.
+With replicas, therefore, every batch ends in a fence, and no reply is given out until that holds.
+"""
+
+import asyncio
+from typing import Any
+
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+
+# WAIT covers only what its own connection wrote, and with no write it succeeds whatever the replicas have.
+_WRITE = """#!lua flags=allow-oom
+redis.call('SET', KEYS[1], 1, 'PX', 60000)
+return redis.call('INFO', 'server'):match('run_id:(%x+)')"""
+_WAIT_MS = 1000
+_SPARE_WAIT_MS = 20
+_STRAGGLER_SECONDS = 0.05
+
+
+class NotConfirmed(RedisError):
+    pass
+
+
+class Fence:
+    def __init__(self, client: Redis, key: str, min_replicas: int) -> None:
+        self._min_replicas = min_replicas
+        self._pool: Any = client.connection_pool
+        self._has_sentinels = hasattr(self._pool, "sentinel_manager")
+        spare = [("WAIT", min_replicas + 1, _SPARE_WAIT_MS)] if self._has_sentinels else []
+        fence = [("EVAL", _WRITE, 1, key), *spare, ("WAIT", min_replicas, _WAIT_MS)]
+        self.commands: list[tuple[Any, ...]] = fence if min_replicas else []
+
+    async def check(self, replies: list[Any]) -> None:
+        """Takes the replies to `commands`."""
+        for reply in replies:
+            if isinstance(reply, Exception):
+                raise reply
+        if not replies:
+            return
+        run_id, *_, confirmed = replies
+        if confirmed < self._min_replicas:
+            raise NotConfirmed(f"{confirmed} of the {self._min_replicas} replicas needed have confirmed")
+        # The replica that is missing may have been promoted: Redis lets the old primary carry on with the other.
+        if self._has_sentinels and confirmed == self._min_replicas and not await self._is_undisputed(run_id):
+            raise NotConfirmed("a failover is under way")
+
+    async def _is_undisputed(self, run_id: str) -> bool:
+        """Only the Sentinel that leads a failover knows of it, so all are asked. A dead one leads none."""
+        asking = [asyncio.create_task(self._view(sentinel)) for sentinel in self._pool.sentinel_manager.sentinels]
+        replied = 0
+        for next_view in asyncio.as_completed(asking):
+            replied += await next_view is not None
+            if replied > len(asking) // 2:
+                break
+        done, _ = await asyncio.wait(asking, timeout=_STRAGGLER_SECONDS)
+        views = [view for task in done if (view := task.result())]
+        if not views or any("failover_in_progress" in view["flags"] for view in views):
+            return False
+        return bool(max(views, key=lambda view: view["config-epoch"])["runid"] == run_id)
+
+    async def _view(self, sentinel: Redis) -> dict[str, Any] | None:
+        try:
+            view = await sentinel.sentinel_master(self._pool.service_name)
+        except (RedisError, OSError):
+            return None
+        return view if isinstance(view, dict) else None
