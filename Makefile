@@ -3,13 +3,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint bench app browser constraints
+.PHONY: run test test-all lint bench chaos app browser tools constraints
 
 run: app
 	$(BIN)/askrelay serve $(ARGS)
 
 test: lint app browser
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --ignore tests/slow $(ARGS)
+
+test-all: test tools
+	$(BIN)/pytest tests/slow
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -23,11 +26,17 @@ bench: .venv/.dev app browser
 	PYTHONPATH=tests $(BIN)/python bench/run.py $(ARGS)
 	PYTHONPATH=tests $(BIN)/python bench/inbox.py
 
+chaos: .venv/.dev app
+	PYTHONPATH=tests $(BIN)/python chaos/run.py $(ARGS)
+
 app: .venv/.run
 	$(BIN)/python scripts/web.py
 
 browser: .venv/.dev
 	$(BIN)/python scripts/browser.py
+
+tools: .venv/.dev
+	$(BIN)/python scripts/tools.py
 
 # Pins the newest versions that pyproject.toml allows.
 constraints: .venv/.dev

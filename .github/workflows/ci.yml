@@ -4,6 +4,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call:
 
 permissions:
   contents: read
@@ -11,10 +12,22 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: bash .ci/run
+
+  # tests/slow needs no Docker engine, so only this job runs the containers themselves.
+  containers:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v5
+      - run: docker compose up --build --wait
+      - run: curl --fail --retry 5 --retry-all-errors http://localhost:3010/api/vapid-public-key
+      - run: docker compose exec -T gateway-1 askrelay token create ci > /dev/null
+      - if: failure()
+        run: docker compose logs

@@ -1,0 +1,33 @@
+# No affinity: any replica serves any request. With no class named, the cluster's default controller takes this.
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: askrelay
+  # For controllers that read nginx's annotations. docs/operations.md says what any other must allow.
+  annotations:
+    nginx.ingress.kubernetes.io/proxy-buffering: "off"
+    nginx.ingress.kubernetes.io/proxy-read-timeout: "3600"
+    nginx.ingress.kubernetes.io/proxy-send-timeout: "3600"
+    # Above askrelay's own 4 MiB, so that the refusal is askrelay's, which names the limit.
+    nginx.ingress.kubernetes.io/proxy-body-size: 5m
+    nginx.ingress.kubernetes.io/proxy-next-upstream: error timeout http_502 http_503
+spec:
+  tls:
+    - hosts: [from-the-public-url]
+      secretName: askrelay-tls
+  rules:
+    - host: from-the-public-url
+      http:
+        paths:
+          - path: /mcp
+            pathType: Prefix
+            backend:
+              service: {name: gateway, port: {name: http}}
+          - path: /v1
+            pathType: Prefix
+            backend:
+              service: {name: gateway, port: {name: http}}
+          - path: /
+            pathType: Prefix
+            backend:
+              service: {name: realtime, port: {name: http}}

@@ -1,0 +1,84 @@
+# The groups of ../alerts.yaml, which kustomize cannot embed. A test holds the two equal.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: askrelay
+spec:
+  groups:
+    - name: askrelay
+      rules:
+        - alert: AskrelayQuestionPendingTooLong
+          expr: max by (namespace) (askrelay_oldest_pending_seconds) > 3600
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: A question has been pending for over an hour.
+
+        - alert: AskrelayQuestionBacklog
+          expr: max by (namespace) (askrelay_questions_pending) > 100
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: "{{ $value }} questions are pending."
+
+        - alert: AskrelayPushBacklog
+          expr: max by (namespace) (askrelay_push_backlog) > 50
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: "{{ $value }} pushes are waiting to be sent."
+
+        # `gone` is a device that has unsubscribed, which is no fault.
+        - alert: AskrelayPushesFailing
+          expr: |
+            sum by (namespace) (
+              max by (namespace, result) (increase(askrelay_push_total{result=~"retrying|unauthorized|refused"}[30m]))
+            ) > 2 + max by (namespace) (increase(askrelay_push_total{result="delivered"}[30m])) / 4
+          for: 10m
+          labels:
+            severity: warning
+          annotations:
+            summary: Over a fifth of the attempts to push are failing.
+
+        - alert: AskrelayStoreDown
+          expr: max by (namespace) (askrelay_store_up) == 0
+          for: 1m
+          labels:
+            severity: critical
+          annotations:
+            summary: No replica can use the store, so nobody can ask or answer.
+
+        - alert: AskrelayStoreNearlyFull
+          expr: max by (namespace) (askrelay_store_used_bytes / (askrelay_store_max_bytes > 0)) > 0.7
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: The store is {{ $value | humanizePercentage }} full. Asks are refused at 80%.
+
+        - alert: AskrelayReplicaCutOff
+          expr: askrelay_store_up == 0 and on (namespace) askrelay_store_up == 1
+          for: 2m
+          labels:
+            severity: warning
+          annotations:
+            summary: "{{ $labels.instance }} cannot use the store, though other replicas can."
+
+        - alert: AskrelayReplicaDown
+          expr: up{job="askrelay"} == 0
+          for: 5m
+          labels:
+            severity: warning
+          annotations:
+            summary: "{{ $labels.instance }} does not answer Prometheus."
+
+        - alert: AskrelayNotScraped
+          expr: absent(askrelay_store_up)
+          for: 5m
+          labels:
+            severity: critical
+          annotations:
+            summary: No replica reports, so the other alerts cannot fire.

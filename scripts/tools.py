@@ -1,0 +1,88 @@
+"""Installs the programs that tests/slow runs, into .tools/bin, and the TypeScript client that it drives."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / ".tools"
+DOWNLOADER = ROOT / "services/cli/askrelay/local/download.py"
+CLIENT = ROOT / "tests/slow/typescript"
+
+# conda-forge packages, and the programs taken from each. Caddy and Redis match the images that we name.
+PACKAGES = {
+    "actionlint 1.7.*": ["actionlint"],
+    "caddy 2.11.*": ["caddy"],
+    "docker-compose 5.*": ["docker-compose"],
+    "etcd 3.*": ["etcd"],
+    "kubernetes-client 1.34.*": ["kubectl"],
+    "kubernetes-server 1.34.*": ["kube-apiserver"],
+    "nodejs 24.*": ["node", "npm"],
+    "prometheus >=2.34": ["prometheus"],
+    "redis-server 8.*": ["redis-server", "redis-cli"],
+    "shellcheck 0.11.*": ["shellcheck"],
+}
+
+
+def install_package(spec: str, programs: list[str]) -> None:
+    prefix = TOOLS / spec.split()[0]
+    record = prefix / ".spec"
+    if not (record.exists() and record.read_text() == spec):
+        print(f"Downloading {spec} from conda-forge into {prefix}.", file=sys.stderr)
+        shutil.rmtree(prefix, ignore_errors=True)
+        subprocess.run([sys.executable, "-P", DOWNLOADER, spec, prefix], check=True)
+        record.write_text(spec)
+    for program in programs:
+        link(prefix / "bin" / program)
+
+
+def install_promtool() -> None:
+    """conda-forge has none. Debian's package is unpacked, not installed, which needs no root."""
+    prefix = TOOLS / "promtool"
+    program = Path(shutil.which("promtool") or prefix / "usr/bin/promtool")
+    if not program.exists():
+        if not shutil.which("apt-get"):
+            sys.exit("tests/slow needs promtool, which comes with Prometheus. Put it on PATH.")
+        print(f"Downloading promtool with apt-get into {prefix}.", file=sys.stderr)
+        with tempfile.TemporaryDirectory() as folder:
+            (Path(folder) / "lists/partial").mkdir(parents=True)
+            private = ["-qq", "-o", f"Dir::State::Lists={folder}/lists", "-o", f"Dir::Cache={folder}"]
+            subprocess.run(["apt-get", *private, "update"], check=True)
+            # Until Debian 13 it is part of the server's package.
+            is_apart = subprocess.run(["apt-cache", *private, "show", "promtool"], capture_output=True).stdout
+            package = "promtool" if is_apart else "prometheus"
+            subprocess.run(["apt-get", *private, "download", package], cwd=folder, check=True)
+            subprocess.run(["dpkg-deb", "--extract", *Path(folder).glob("*.deb"), prefix], check=True)
+    link(program)
+
+
+def link(program: Path) -> None:
+    name, target = TOOLS / "bin" / program.name, program.resolve(strict=True)
+    name.unlink(missing_ok=True)
+    name.symlink_to(target)
+
+
+def install_client() -> None:
+    lock, record = (CLIENT / "package-lock.json").read_bytes(), CLIENT / "node_modules/.installed-lock"
+    if not (record.exists() and record.read_bytes() == lock):
+        variables = os.environ | {"PATH": f"{TOOLS / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+        subprocess.run([TOOLS / "bin/npm", "ci", "--no-audit", "--no-fund"], cwd=CLIENT, env=variables, check=True)
+        record.write_bytes(lock)
+
+
+def main() -> None:
+    (TOOLS / "bin").mkdir(parents=True, exist_ok=True)
+    for spec, programs in PACKAGES.items():
+        install_package(spec, programs)
+    install_promtool()
+    install_client()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except subprocess.CalledProcessError as failure:
+        sys.exit(failure.returncode)
