@@ -37,7 +37,7 @@ def marks(pods):
 
 async def until_it_says(pod, words):
     """Starts a pod, and waits for its script to say why it holds Redis back."""
-    said = len(pod.output)
+    said = len(pod.output) if pod.log.exists() else 0
     pod.spawn()
     await eventually(lambda: words in pod.output[said:], timeout=30)
 
@@ -101,3 +101,22 @@ async def test_a_primary_that_has_lost_its_volume_does_not_empty_its_replicas(po
 
     assert "has no data" in pods.pods[old].output
     assert (pods.role(old), marks(pods)) == ("slave", {words})
+
+
+async def test_an_operator_names_a_new_primary_when_the_old_one_is_lost_with_no_replica_running(pods, words):
+    write(pods, words)
+    old = pods.primary()
+    chosen = next(pod for pod in pods.servers if pod != old)
+    pods.kill(*pods.servers)
+    pods.lose_volume(old)
+    await until_it_says(pods.pods[old], "has no data")
+    await until_it_says(pods.pods[chosen], "is not up")
+
+    pods.kill(*pods.sentinels)
+    for sentinel in pods.sentinels:
+        pods.lose_volume(sentinel)
+        pods.pods[sentinel].env["FIRST_PRIMARY"] = pods.addresses[chosen]
+    await pods.start(*pods.sentinels, *set(pods.servers) - {old, chosen})
+    await eventually(pods.pods[old].is_ready, timeout=60)
+
+    assert (pods.primary(), marks(pods)) == (chosen, {words})
