@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import random
+import time
 from contextlib import suppress
 
 import aiohttp
@@ -19,7 +20,9 @@ class Agent:
     def __init__(self, gateways, http, token, number, seed, ledger):
         self.gateways, self.ledger, self.random = gateways, ledger, random.Random(f"{seed} agent {number}")
         revision = (LEGACY, MODERN)[number % 2]
-        self.wire = WireAgent(gateways[0], http, f"?agent=agent-{number}&hold=3", revision=revision, token=token)
+        # Half come back for each new hold. Half never do, so that a call which is stuck stays stuck.
+        query = f"?agent=agent-{number}&hold={(3, 'deadline')[number // 2 % 2]}"
+        self.wire = WireAgent(gateways[0], http, query, revision=revision, token=token)
 
     async def run(self, more_wanted):
         while more_wanted():
@@ -27,6 +30,15 @@ class Agent:
             [fate] = self.random.choices(list(FATES), list(FATES.values()))
             await self._see_through(f"{fate} {self.ledger.started}", fate)
             self.ledger.finished += 1
+
+    async def leave_questions(self):
+        """Now and then, one that nobody answers, and which must therefore be pushed."""
+        for number in itertools.count():
+            asked_at, words = time.time(), f"leave {number}"
+            outcome = await self._call("ask_user", question=words, key=words, timeoutMs=3_600_000, wait=False)
+            self.ledger.saw(outcome)
+            self.ledger.owed_a_push[outcome["id"]] = asked_at
+            await asyncio.sleep(7)
 
     async def _see_through(self, words, fate):
         timeout = 1000 if fate == "expire" else 3_600_000
@@ -49,11 +61,8 @@ class Agent:
             self.wire.move_to(random.choice(self.gateways))
             stream = None
             with suppress(*BROKEN):
-                async with asyncio.timeout(15):
-                    stream = await (
-                        self.wire.resume(resume_from) if resume_from else self.wire.start(tool, **arguments)
-                    )
-                    outcome = ((await stream.message()) or {}).get("result", {}).get("structuredContent")
+                stream = await (self.wire.resume(resume_from) if resume_from else self.wire.start(tool, **arguments))
+                outcome = ((await stream.message()) or {}).get("result", {}).get("structuredContent")
                 if outcome and (outcome["status"] or "no question with the id" in outcome["message"]):
                     return outcome
             if stream:

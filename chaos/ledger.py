@@ -16,13 +16,19 @@ class Ledger:
         self.acknowledged_replies = []
         self.vanished = set()
         self.misdelivered = 0
+        self.owed_a_push = {}
 
     def saw(self, question):
         told = self.endings[question["id"]]
         if ending := ending_of(question):
             told.add(ending)
 
-    def faults(self, final):
+    def not_pushed(self, phone):
+        """A summary covers all that was asked before it."""
+        last_summary = max((push.at for push in phone.pushes if push.notification["tag"] == "summary"), default=0)
+        return [id_ for id_, at in self.owed_a_push.items() if at > last_summary and id_ not in phone.tags]
+
+    def faults(self, final, phone):
         """`final` holds every question that the store has at the end, by id."""
         for question in final.values():
             self.saw(question)
@@ -33,4 +39,5 @@ class Ledger:
             "ended twice": sum(len(told) > 1 for told in self.endings.values()),
             "wrong agent": self.misdelivered,
             "waiters stuck": self.started - self.finished,
+            "pushes lost": len(self.not_pushed(phone)),
         }

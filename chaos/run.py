@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import uvloop
@@ -20,6 +20,7 @@ from harness.people import http_session, sign_in
 from harness.processes import Askrelay, frozen
 from harness.push import PushService
 from harness.sentinel import ReplicatedRedis
+from harness.waiting import eventually
 from ledger import Ledger
 
 TOKEN = "the-chaos-drivers-token"
@@ -107,14 +108,18 @@ async def main(options):
 
         async with asyncio.timeout(options.most_seconds), asyncio.TaskGroup() as jobs:
             answering, failing = jobs.create_task(people.run()), jobs.create_task(faults.run())
-            asking = [jobs.create_task(agent.run(lambda: not failing.done())) for agent in agents]
+            asking = [jobs.create_task(agent.run(lambda: not failing.done())) for agent in agents[1:]]
+            leaving = jobs.create_task(agents[0].leave_questions())
             await failing
+            leaving.cancel()
             await asyncio.wait(asking, timeout=RECOVERY_SECONDS)
+            with suppress(AssertionError):
+                await eventually(lambda: not ledger.not_pushed(phone), RECOVERY_SECONDS)
             for task in (*asking, answering):
                 task.cancel()
         final = {q["id"]: q for status in ("pending", "settled") for q in await person.questions(status)}
 
-    counts = ledger.faults(final)
+    counts = ledger.faults(final, phone)
     seconds = time.monotonic() - began
     print(f"seed {options.seed}: {ledger.started} questions in {seconds:.0f} s, {len(phone.pushes)} pushes")
     print("endings:", dict(Counter(question["status"] for question in final.values())))

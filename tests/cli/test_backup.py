@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import askrelay_core
+from askrelay_core.errors import SetupError
 from harness.agents import WireAgent, texts
 from harness.people import sign_in
 from harness.processes import Askrelay
@@ -112,6 +113,10 @@ async def test_a_damaged_or_newer_backup_is_refused_whole(own_redis, tmp_path):
         assert contents(inside) == before
 
     (tmp_path / "backup").write_bytes(good)
+    assert "--replace" in (await server.cli("restore", tmp_path / "backup", check=False)).stderr
+    own_redis.client.execute_command("ACL", "SETUSER", "default", "-rename")
+    assert "+rename" in (await server.cli("restore", tmp_path / "backup", "--replace", check=False)).stderr
+    own_redis.client.execute_command("ACL", "SETUSER", "default", "+rename")
     own_redis.client.config_set("maxmemory", 1)
     assert "no room" in (await server.cli("restore", tmp_path / "backup", check=False)).stderr
     assert contents(inside) == before
@@ -128,9 +133,35 @@ async def test_a_store_in_a_newer_format_is_refused_untouched(own_redis, tmp_pat
     assert (contents(inside), list(tmp_path.glob("backup"))) == (before, [])
 
 
-async def test_a_backup_of_a_folder_with_no_store_is_refused(tmp_path):
+async def test_a_backup_of_a_place_with_no_askrelay_is_refused(own_redis, tmp_path):
     result = await Askrelay(tmp_path).cli("backup", tmp_path / "backup", check=False)
     assert "holds no store" in result.stderr
+
+    (tmp_path / "backup").write_text("yesterday's")
+    result = await Askrelay(tmp_path, redis_url=own_redis.url).cli("backup", tmp_path / "backup", check=False)
+    assert "ASKRELAY_REDIS_PREFIX" in result.stderr
+    assert ((tmp_path / "backup").read_text(), own_redis.client.dbsize()) == ("yesterday's", 0)
+
+
+async def test_a_backup_across_a_restart_of_redis_fails_and_is_not_passed_off_as_whole(own_redis):
+    async with Inside(own_redis.url).store() as store:
+        await store.prepare()
+        await asyncio.gather(*(store.tokens.create(str(n)) for n in range(200)))
+        records = store.snapshots.records()
+        await anext(records)
+        own_redis.kill()
+        await own_redis.start()
+        with pytest.raises(SetupError, match="Back up again"):
+            [record async for record in records]
+
+
+async def test_the_sweep_removes_what_a_killed_restore_had_loaded(own_redis):
+    inside, now = Inside(own_redis.url), own_redis.client.time()[0] * 1000
+    inside.redis.set("askrelay~restore:question:1", "text")
+    for minutes, left in ((9, 2), (11, 0)):
+        inside.redis.hset("askrelay~restore", "at", now - minutes * 60_000)
+        await inside.sweep()
+        assert len(inside.redis.keys("askrelay~*")) == left
 
 
 def test_every_kind_of_key_is_either_backed_up_or_known_to_be_derived():

@@ -113,6 +113,7 @@ async def test_a_flood_becomes_one_summary_and_then_a_pause(agent, person, insid
     await asyncio.gather(agent.call("notify_human", message="M"), *(agent.leave(str(n)) for n in range(30)))
     summary = await phone.received(1)
     assert (summary.notification["title"], summary.payload["app_badge"]) == ("30 new questions and 1 new notice", 30)
+    assert 86_000 < int(summary.headers["TTL"]) < 86_400
     await last_push(person, "delivered")
 
     device, straggler = await device_id(person), await agent.leave("after the flood")
@@ -131,7 +132,19 @@ async def test_a_steady_stream_counts_as_a_flood_too(agent, person, push_service
         await phone.received(sent)
     assert "summary" not in phone.tags
     await asyncio.gather(agent.leave("one"), agent.leave("two"))
-    assert (await phone.received(11)).notification["title"] == "2 new questions"
+    summary = await phone.received(11)
+    assert (summary.notification["title"], 240 < int(summary.headers["TTL"]) < 300) == ("2 new questions", True)
+
+
+async def test_an_outage_that_is_over_sets_no_back_off_for_the_next(agent, person, inside, push_service):
+    phone, device = await push_service.subscribe(person), await device_id(person)
+    phone.replies = [503] * 10
+    question_id = await agent.leave()
+    await last_push(person, "retrying")
+    assert inside.redis.hget(inside.key("device", device), "failures")
+    await person.decline(question_id)
+    await eventually(lambda: inside.redis.zscore(inside.key("push"), device) is None)
+    assert inside.redis.hget(inside.key("device", device), "failures") is None
 
 
 @pytest.mark.parametrize("status", [404, 410])

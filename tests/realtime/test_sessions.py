@@ -3,6 +3,7 @@
 import re
 from http.cookies import SimpleCookie
 
+import aiohttp
 import pytest
 import socketio
 
@@ -139,3 +140,16 @@ async def test_the_page_and_the_api_carry_their_headers(stranger, person):
     assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
     assert (await stranger.request("GET", "/health")).status == 200
     assert (await stranger.request("PUT", "/api/session")).body["error"]["code"] == "method_not_allowed"
+
+
+@pytest.mark.parametrize("frame", ["4", "4x", "42", "42[", "42{}", "44"])
+async def test_a_socket_that_sends_nonsense_is_closed_quietly(server, http, frame):
+    async with http.ws_connect(f"{server.url}/socket.io/?EIO=4&transport=websocket") as socket:
+        await socket.receive_str()
+        await socket.send_str(frame)
+        assert (await socket.receive(timeout=5)).type == aiohttp.WSMsgType.CLOSE
+    assert "Traceback" not in server.output
+
+
+async def test_a_malformed_host_is_no_crash(person):
+    assert (await person.request("POST", "/api/pairings", headers={"Host": "["})).status == 201

@@ -10,7 +10,7 @@ import pytest
 from harness.processes import environment
 
 ROOT = Path(__file__).parents[2]
-COUNTS = ("questions lost", "answers lost", "ended twice", "wrong agent", "waiters stuck")
+COUNTS = ("questions lost", "answers lost", "ended twice", "wrong agent", "waiters stuck", "pushes lost")
 
 pytestmark = pytest.mark.timeout(900)
 

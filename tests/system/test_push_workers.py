@@ -92,7 +92,9 @@ async def test_a_worker_that_missed_part_of_the_stream_pushes_what_is_pending(
     assert phone.tags == [pushed, missed]
 
 
-async def test_keys_are_kept_across_restarts_unless_the_operator_brings_their_own(start_with_push, services, http):
+async def test_keys_are_kept_across_restarts_unless_the_operator_brings_their_own(
+    start_with_push, services, own_redis, http
+):
     [realtime] = await start_with_push("realtime")
     person = await sign_in(realtime, http)
 
@@ -115,6 +117,9 @@ async def test_keys_are_kept_across_restarts_unless_the_operator_brings_their_ow
     async def is_announced():
         return await public_key() == own["VAPID_PUBLIC_KEY"]
 
+    await eventually(is_announced)
+    # As after a restore.
+    own_redis.client.hdel("askrelay:meta", "vapidInUse")
     await eventually(is_announced)
     phone = await services[0].subscribe(person)
     assert (await person.request("POST", "/api/push/test")).body == {"devices": 1}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from starlette.requests import Request
 
 from askrelay_core.errors import StoreAway, Unauthorized
-from askrelay_core.http.origins import host_name, is_loopback
+from askrelay_core.http.origins import host_of, is_loopback
 from askrelay_core.identity import Token, digest
 from askrelay_core.store import Store
 
@@ -65,6 +65,6 @@ def _is_local(request: Request) -> bool:
     return (
         request.client is not None
         and is_loopback(request.client.host)
-        and is_loopback(host_name(request.headers))
+        and is_loopback(host_of(f"//{request.headers.get('host', '')}"))
         and not any(name.startswith(_FORWARDING) for name in request.headers)
     )

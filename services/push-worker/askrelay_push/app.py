@@ -59,13 +59,11 @@ class PushWorker:
                 self._finished_one.clear()
                 wait = _POLL_SECONDS
                 with suppress(StoreAway):
+                    signer = await self._current_signer()
                     pushes, wait = await self._store.pushes.claim()
-                    # Also at the start, which announces the key that browsers must subscribe with.
-                    if pushes or self._signer is None:
-                        signer = await self._current_signer()
-                        for push in pushes:
-                            self._sending.add(task := jobs.create_task(self._deliver(http, signer, push)))
-                            task.add_done_callback(self._sending.discard)
+                    for push in pushes:
+                        self._sending.add(task := jobs.create_task(self._deliver(http, signer, push)))
+                        task.add_done_callback(self._sending.discard)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._finished_one.wait(), min(wait, _POLL_SECONDS))
 
@@ -80,7 +78,7 @@ class PushWorker:
                 await self._store.events.acknowledge(PUSH_GROUP, events)
 
     async def _current_signer(self) -> Signer:
-        """Asked for each batch, since a store that is emptied or restored has another key."""
+        """Asked each time, since a store that is emptied or restored has another key, and has forgotten ours."""
         private_key = await self._store.pushes.signing_key()
         if self._signer is None or self._signer.private_key != private_key:
             subject = self._settings.vapid_subject or default_subject(self._settings.public_url)

@@ -8,9 +8,6 @@ from askrelay_core.store.pushes import OwedPush
 from askrelay_push.preview import preview
 from askrelay_push.wording import WORDING, Wording
 
-_DAY_SECONDS = 86_400
-_TEST_SECONDS = 300
-
 
 @dataclass(frozen=True, slots=True)
 class _Notification:
@@ -36,13 +33,6 @@ def payload(push: OwedPush, *, hide_text: bool) -> bytes:
     }
     message = {"web_push": 8030, "mutable": True, "app_badge": push.pending_count, "notification": notification}
     return json.dumps(message, ensure_ascii=False, separators=(",", ":")).encode()
-
-
-def time_to_live(push: OwedPush) -> int:
-    """Seconds for which the push service should keep trying a device that is off."""
-    if isinstance(push.subject, Question):
-        return max(1, (push.subject.expires_at - push.claimed_at) // 1000)
-    return _TEST_SECONDS if push.items == ["test:"] else _DAY_SECONDS
 
 
 def _notification(push: OwedPush, words: Wording, hide_text: bool) -> _Notification:

@@ -6,7 +6,7 @@ from email.utils import parsedate_to_datetime
 
 from askrelay_core.store.pushes import PushResult
 
-_LONGEST_BACK_OFF_SECONDS = 300
+_LONGEST_BACK_OFF_SECONDS = 60
 _LONGEST_RETRY_AFTER_SECONDS = 86_400
 
 

@@ -13,7 +13,7 @@ from yarl import URL
 from askrelay_core.errors import Invalid
 from askrelay_core.push.subscription import allowed_origin
 from askrelay_core.store.pushes import OwedPush
-from askrelay_push.payload import payload, time_to_live
+from askrelay_push.payload import payload
 from askrelay_push.replies import Verdict, judge
 from askrelay_push.vapid import Signer
 
@@ -43,7 +43,7 @@ async def send(http: aiohttp.ClientSession, signer: Signer, push: OwedPush, more
     headers = {
         "Authorization": signer.authorization(origin),
         "Content-Encoding": "aes128gcm",
-        "TTL": str(time_to_live(push)),
+        "TTL": str(max(1, push.time_left_ms // 1000)),
         "Urgency": "high",
     }
 

@@ -1,4 +1,7 @@
-"""A Socket.IO server that lets go of a browser which does not read. The library's queue has no bound."""
+"""A Socket.IO server that lets go of a client which does not read, or which sends nonsense.
+
+The library's queue has no bound, and it logs a traceback for each malformed packet.
+"""
 
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -23,5 +26,17 @@ class BoundedServer(socketio.AsyncServer):  # type: ignore[misc]  # socketio has
             await super()._send_eio_packet(eio_sid, eio_pkt)
         else:
             # Nothing is lost: when the browser connects again, it loads the list.
-            await socket.close(wait=False, abort=True)
-            await socket.queue.put(None)
+            await _let_go(socket)
+
+    async def _handle_eio_message(self, eio_sid: str, data: Any) -> None:
+        try:
+            await super()._handle_eio_message(eio_sid, data)
+        except (ValueError, TypeError, LookupError, AttributeError):
+            if socket := self.eio.sockets.get(eio_sid):
+                await _let_go(socket)
+
+
+async def _let_go(socket: Any) -> None:
+    await socket.close(wait=False, abort=True)
+    # This ends the writer, which closes the WebSocket.
+    await socket.queue.put(None)

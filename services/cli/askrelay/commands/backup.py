@@ -27,7 +27,7 @@ def backup(file: Path, data_dir: Path | None) -> None:
     if to_stdout and sys.stdout.isatty():
         raise SetupError("A backup is binary. Redirect it to a file; with kubectl or compose, do not ask for a TTY.")
     with nullcontext(sys.stdout.buffer) if to_stdout else private_file(file) as output:
-        count = with_store(settings, lambda store: write_backup(store.snapshots.records(), output))
+        count = with_store(settings, lambda store: write_backup(store.snapshots.records(), output), must_exist=True)
     click.echo(
         f"Backed up {count:,} records. The backup holds the signing keys and all text: keep it secret.", err=True
     )
@@ -35,7 +35,9 @@ def backup(file: Path, data_dir: Path | None) -> None:
 
 @click.command()
 @click.argument("file", type=click.File("rb"))
-@click.option("--replace", is_flag=True, help="Erase the questions, notices and devices that the store has now.")
+@click.option(
+    "--replace", is_flag=True, help="Erase the questions, notices, devices and tokens that the store has now."
+)
 @data_dir_option
 def restore(file: IO[bytes], replace: bool, data_dir: Path | None) -> None:
     """Replace all stored state with a backup's (- for stdin). The server may be running."""

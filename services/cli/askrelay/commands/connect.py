@@ -1,7 +1,6 @@
 """`askrelay connect`."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import click
 
@@ -10,7 +9,7 @@ from askrelay.connect.hosts import HOSTS, host_named
 from askrelay.local.data_dir import LocalToken
 from askrelay.local.instance import local_address
 from askrelay.local.stores import with_store
-from askrelay_core.http.origins import is_loopback
+from askrelay_core.http.origins import host_of, is_loopback
 from askrelay_core.settings import load_settings
 
 
@@ -31,7 +30,7 @@ def connect(host: str, url: str | None, data_dir: Path | None) -> None:
     where, text = set_up(f"{address}/mcp", secret)
     click.echo(f"{where}\n", err=True)
     click.echo(text)
-    if not settings.token and address != settings.public_url and not is_loopback(urlsplit(address).hostname):
+    if not settings.token and address != settings.public_url and not is_loopback(host_of(address)):
         click.echo(
             "\nThis carries this machine's `local` token. If that address is another askrelay, run "
             "`askrelay token create NAME` there, and run this again with the result in ASKRELAY_TOKEN.",

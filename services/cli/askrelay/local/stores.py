@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from askrelay_core.errors import SetupError, StoreAway
+from askrelay_core.errors import SetupError, StoreAway, StoreRefused
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 
@@ -41,12 +41,14 @@ def stop_leftover_store(data_dir: Path) -> None:
             pass
 
 
-def with_store(settings: Settings, action: Callable[[Store], Awaitable[T]]) -> T:
+def with_store(settings: Settings, action: Callable[[Store], Awaitable[T]], *, must_exist: bool = False) -> T:
     async def act(url: str) -> T:
         async with Store(url, settings) as store:
             try:
-                await store.prepare()
+                await store.prepare(must_exist=must_exist)
                 return await action(store)
+            except StoreRefused:
+                raise
             except StoreAway:
                 hint = " Check ASKRELAY_REDIS_URL." if settings.redis_url else ""
                 raise SetupError(f"Cannot reach the store ({store.fault or 'it does not reply'}).{hint}") from None

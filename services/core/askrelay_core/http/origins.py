@@ -18,9 +18,9 @@ def is_loopback(host: str | None) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def host_name(headers: Headers) -> str | None:
+def host_of(url: str) -> str | None:
     try:
-        return urlsplit(f"//{headers.get('host', '')}").hostname
+        return urlsplit(url).hostname
     except ValueError:
         return None
 
@@ -50,6 +50,6 @@ def app_origin(request: HTTPConnection, public_url: str) -> str:
 
 def phone_problem(address: str) -> Literal["loopback", "plain_http"] | None:
     """Why a phone cannot use the app at this address: it cannot reach it, or can neither install nor push."""
-    if is_loopback(urlsplit(address).hostname):
+    if is_loopback(host_of(address)):
         return "loopback"
     return None if address.startswith("https:") else "plain_http"

@@ -68,7 +68,7 @@ class Store:
         """Why the last attempt to reach the store failed, for its operator."""
         return self._connection.fault
 
-    async def prepare(self) -> None:
+    async def prepare(self, *, must_exist: bool = False) -> None:
         """Sets up an empty store, with the installation that this process knew if it has been emptied."""
         known = self._installation or Installation(secrets.token_hex(4), secrets.token_hex(32))
         try:
@@ -78,12 +78,15 @@ class Store:
                 installation=known.id,
                 signing_key=known.signing_key,
                 epoch=secrets.token_hex(8),
+                must_exist=must_exist,
             )
         except StoreRefused:
             raise SetupError(
                 f"The store refused askrelay's scripts ({self._connection.refusal}). "
                 "It must be Redis or Valkey 7.0 or later, and allow scripts."
             ) from None
+        if reply[0] == "empty":
+            raise SetupError("There is no askrelay in that store. Check ASKRELAY_REDIS_URL and ASKRELAY_REDIS_PREFIX.")
         if reply[0] == "forbidden":
             raise SetupError(f"The user in ASKRELAY_REDIS_URL lacks a permission. Add {reply[1]} to its ACL.")
         if reply[0] == "other_format":

@@ -28,7 +28,7 @@ class OwedPush:
 
     device_id: str
     claim: str
-    claimed_at: int
+    time_left_ms: int
     subscription: Subscription
     hide_text: bool
     failures: int
@@ -80,8 +80,8 @@ class Pushes:
     async def claim(self) -> tuple[list[OwedPush], float]:
         """The pushes that are due, and the seconds until another is."""
         claim = secrets.token_hex(8)
-        _, rows, now, wait_ms = await self._connection.run("claim_pushes", claim=claim, lease=CLAIM_SECONDS * 1000)
-        return [_owed(row, claim, now) for row in rows], wait_ms / 1000
+        _, rows, wait_ms = await self._connection.run("claim_pushes", claim=claim, lease=CLAIM_SECONDS * 1000)
+        return [_owed(row, claim) for row in rows], wait_ms / 1000
 
     async def finish(self, push: OwedPush, result: PushResult, status: int | None, retry_seconds: float = 0) -> None:
         await self._connection.run(
@@ -115,14 +115,14 @@ class Pushes:
         return reply[1], reply[2]
 
 
-def _owed(row: list[Any], claim: str, now: int) -> OwedPush:
-    device_id, subscription, hide_text, failures, items, subject_row, pending_count, flood_pause_ms = row
+def _owed(row: list[Any], claim: str) -> OwedPush:
+    device_id, subscription, hide_text, failures, items, subject_row, pending_count, flood_pause_ms, time_left_ms = row
     read = notice_from if items[0].startswith("notice:") else question_from
     stored = json.loads(subscription)
     return OwedPush(
         device_id,
         claim,
-        claimed_at=now,
+        time_left_ms=time_left_ms,
         subscription=Subscription(*(stored[name] for name in ("endpoint", "p256dh", "auth", "language", "app_origin"))),
         hide_text=hide_text == "1",
         failures=int(failures or 0),

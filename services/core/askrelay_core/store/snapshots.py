@@ -5,7 +5,8 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from askrelay_core.errors import Conflict, SetupError, StoreAway
+from askrelay_core.errors import Conflict, SetupError, StoreAway, StoreRefused
+from askrelay_core.identity import BOOTSTRAP_TOKEN, LOCAL_TOKEN
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.rows import encode
 
@@ -28,9 +29,12 @@ class Snapshots:
         self._connection = connection
 
     async def records(self) -> AsyncIterator[Record]:
-        cursor = None
+        cursor, sources = None, set()
         while cursor != "0":
-            _, cursor, rows = await self._connection.run("dump", cursor=cursor or 0)
+            _, source, cursor, rows = await self._connection.run("dump", cursor=cursor or 0)
+            sources.add(source)
+            if len(sources) > 1:
+                raise SetupError("The store restarted, failed over or was restored during the backup. Back up again.")
             for name, kind, expires_at, value in rows:
                 yield Record(
                     name, kind, expires_at, dict(zip(value[::2], value[1::2], strict=True)) if kind == "hash" else value
@@ -39,7 +43,7 @@ class Snapshots:
     async def restore(self, records: Iterable[Record], *, replace: bool) -> None:
         """The live data is untouched unless `records` comes to its end without an error."""
         run = secrets.token_hex(8)
-        await self._connection.run("clear_stage", run=run)
+        _require_ok(await self._connection.run("clear_stage", run=run))
         try:
             batch: list[str] = []
             size = 0
@@ -60,8 +64,16 @@ class Snapshots:
 
     async def _switch(self, run: str, replace: bool) -> None:
         for _ in range(_SWITCH_TRIES):
-            with suppress(StoreAway):
-                return _require_ok(await self._connection.run("switch", run=run, replace=replace))
+            try:
+                return _require_ok(
+                    await self._connection.run(
+                        "switch", run=run, replace=replace, local=LOCAL_TOKEN, bootstrap=BOOTSTRAP_TOKEN
+                    )
+                )
+            except StoreRefused:
+                raise
+            except StoreAway:
+                continue
         raise SetupError("The store did not confirm the restore's last step. It took all of it or none: restore again.")
 
 
@@ -69,11 +81,13 @@ def _require_ok(reply: list[Any]) -> None:
     match reply:
         case ["in_use"]:
             raise Conflict(
-                "This store already has questions, notices or devices. --replace erases them for the backup's."
+                "This store already has questions, notices, devices or tokens. --replace erases them for the backup's."
             )
         case ["full"]:
             raise SetupError("The store has no room for the backup beside its own data. Raise its maxmemory.")
         case ["overtaken"]:
-            raise Conflict("Another restore has started on this store, so this one stops.")
+            raise Conflict("Another restore has started, or this one stalled for 10 minutes. Nothing was changed.")
+        case ["forbidden", command]:
+            raise SetupError(f"A restore needs {command}. Add +{command.lower()} to the ACL of the store's user.")
         case ["incomplete"]:
             raise SetupError("The backup holds no installation.")

@@ -4,7 +4,7 @@
 -- Arguments: run?, own? (only if this run holds the stage)
 
 if args.own and call('HGET', STAGE, 'run') ~= args.own then return {'ok'} end
-each_name(STAGE, function(name) call('UNLINK', staged(name)) end)
-call('DEL', STAGE)
-if args.run then call('HSET', STAGE, 'run', args.run, 'order', 0) end
+if forbidden_command() then return {'forbidden', forbidden_command()} end
+clear_stage()
+if args.run then call('HSET', STAGE, 'run', args.run, 'order', 0, 'at', int(now)) end
 return {'ok'}

@@ -13,4 +13,6 @@ for _, name in ipairs(names) do
     records[#records + 1] = {name, kind, call('PEXPIRETIME', key(name)), call(READ[kind], key(name))}
   end
 end
-return {'ok', cursor, records}
+-- A cursor means nothing to another server, or to the same one after a restart or a restore.
+local source = call('INFO', 'server'):match('run_id:(%x+)') .. tostring(call('HGET', key('meta'), 'epoch'))
+return {'ok', source, cursor, records}

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Makes an empty store ready. In a store that is already, it changes nothing.
--- Arguments: format, installation, signing_key, epoch
+-- Arguments: format, installation, signing_key, epoch, must_exist?
 
 -- Redis 7 gives a new user no channels, and INFO counts as dangerous.
 if not redis.acl_check_cmd('PUBLISH', WAKE_CHANNEL, '') then return {'forbidden', '&' .. PREFIX .. ':*'} end
@@ -9,6 +9,7 @@ if not redis.acl_check_cmd('INFO', 'memory') then return {'forbidden', '+info'} 
 local meta = key('meta')
 local format = call('HGET', meta, 'format')
 if not format then
+  if args.must_exist then return {'empty'} end
   call('HSET', meta, 'format', args.format, 'installation', args.installation, 'signingKey', args.signing_key,
     'epoch', args.epoch)
   call('HSETNX', key('names'), OWNER, cjson.encode({name = OWNER, kind = 'person', admin = true}))

@@ -8,6 +8,8 @@ if call('HGET', STAGE, 'run') ~= args.run then return {'overtaken'} end
 local used, limit = memory()
 if limit > 0 and used + #args.records > 0.9 * limit then return {'full'} end
 
+call('HSET', STAGE, 'at', int(now))
+
 local function index_question(id, q)
   local pending = q.status == 'pending'
   for _, recipient in ipairs(cjson.decode(q.recipients)) do

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: questions waiting
+-- uses: questions waiting snapshot
 -- Does what has come due: deadlines, lapsed leases, retention and the stream's trim. Any replica may
 -- run it at any time. Returns the milliseconds until the next deadline, or 0 if work is left.
 -- Arguments: epoch (another one means that the store was emptied or restored), retention
@@ -40,6 +40,11 @@ for _, id in due('ended', now - args.retention) do
 end
 
 for _, id in due('notices', now - args.retention) do erase(key('notice', id), id, 'notices', 'notices') end
+
+-- What a restore left when it was killed. An ACL may keep this user away from the stage.
+if redis.acl_check_cmd('HGET', STAGE, 'at') and now - (call('HGET', STAGE, 'at') or now) > 10 * MINUTE then
+  clear_stage()
+end
 
 -- XTRIM ignores consumer groups, so stop at the oldest entry that one of them still needs.
 local events = key('events')

@@ -40,3 +40,14 @@ end
 local STAGE = PREFIX .. '~restore'
 
 local function staged(...) return STAGE .. ':' .. table.concat({...}, ':') end
+
+local function clear_stage()
+  each_name(STAGE, function(name) call('UNLINK', staged(name)) end)
+  call('DEL', STAGE)
+end
+
+-- Lua has no rollback, so a switch that was refused half-way would leave nothing.
+local function forbidden_command()
+  if not redis.acl_check_cmd('UNLINK', key('meta')) then return 'UNLINK' end
+  if not redis.acl_check_cmd('RENAME', staged('meta'), key('meta')) then return 'RENAME' end
+end
