@@ -76,7 +76,9 @@ async def measure_memory(revision, held):
                 return [process.memory_info().rss for process in processes]
 
             before, after = await hold(100), await hold(held)
-            assert all(call.response.content_type == "text/event-stream" for call in calls)
+            for call in calls:
+                assert call.response.content_type == "text/event-stream"
+                call.close()
             return [(high - low) / (len(calls) - 100) for low, high in zip(before, after, strict=True)]
 
 

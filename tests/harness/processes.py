@@ -20,7 +20,8 @@ from harness.waiting import eventually
 ASKRELAY = str(Path(sys.executable).with_name("askrelay"))
 
 # Below the range that the kernel hands to clients, and apart for each pytest worker.
-_FIRST_PORT = 10_000 + os.getpid() % 100 * 200
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_FIRST_PORT = 10_000 + (os.getpid() % 25 * 4 + _WORKER % 4) * 200
 _ports = (_FIRST_PORT + n % 200 for n in range(10**9))
 
 

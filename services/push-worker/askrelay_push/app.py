@@ -24,7 +24,9 @@ from askrelay_push.vapid import Signer
 
 log = structlog.get_logger()
 
-# A push is planned 2 s before it is due, so this meets it on time, whichever worker planned it.
+# No push is due for 2 s, so planning can keep out of the way of the card and the result.
+_LINGER_SECONDS = 0.25
+# That still leaves time for any worker to see a push coming, and send it when it is due.
 _POLL_SECONDS = 1.0
 _DRAIN_SECONDS = 4
 
@@ -68,7 +70,7 @@ class PushWorker:
                     await asyncio.wait_for(self._finished_one.wait(), min(wait, _POLL_SECONDS))
 
     async def _plan(self) -> None:
-        async for events in self._store.events.consume(PUSH_GROUP):
+        async for events in self._store.events.consume(PUSH_GROUP, _LINGER_SECONDS):
             with suppress(StoreAway):
                 if any(event.is_gap_of(PUSH_GROUP) for event in events):
                     await self._store.pushes.plan_everything()

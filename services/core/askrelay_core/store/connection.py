@@ -15,6 +15,7 @@ from typing import Any
 
 import structlog
 from redis import exceptions
+from redis.asyncio.connection import AbstractConnection
 
 from askrelay_core.errors import StoreAway, StoreRefused, Unconfirmed
 from askrelay_core.store.client import new_client
@@ -52,6 +53,7 @@ class Connection:
         self.refusal: str | None = None
         self._scripts: dict[str, Script] = {}
         self._queue: deque[_Request] = deque()
+        self._line: AbstractConnection | None = None
         self._sender: asyncio.Task[None] | None = None
         self._clock_offset = 0.0
 
@@ -133,25 +135,19 @@ class Connection:
                 self._note_fault(str(error) or type(error).__name__)
                 for request in batch:
                     request.unconfirmed |= isinstance(error, NotConfirmed)
-                # A new connection finds the new primary, through Sentinel or through DNS.
-                with suppress(exceptions.RedisError, OSError):
-                    await self.redis.connection_pool.disconnect(inuse_connections=False)
+                await self._hang_up()
                 await asyncio.sleep(RETRY_SECONDS)
             # Every script may safely run twice, so what got no reply is simply sent again.
             again = [request for request in batch if not request.reply.done()]
             self._queue.extendleft(reversed(again))
 
     async def _send(self, batch: list[_Request], to_load: set[Script]) -> None:
-        pipeline = self.redis.pipeline(transaction=False)
-        for script in to_load:
-            pipeline.script_load(script.source)
-        for command in (*(request.command for request in batch), *self._fence.commands):
-            pipeline.execute_command(*command)
-        pipeline.time()
-        *replies, clock = await pipeline.execute(raise_on_error=False)
+        loading = (("SCRIPT", "LOAD", script.source) for script in to_load)
+        commands = [*loading, *(request.command for request in batch), *self._fence.commands, ("TIME",)]
+        *replies, clock = await self._exchange(commands)
         if isinstance(clock, Exception):
             raise clock
-        self._clock_offset = clock[0] + clock[1] / 1e6 - time.time()
+        self._clock_offset = int(clock[0]) + int(clock[1]) / 1e6 - time.time()
 
         first, end = len(to_load), len(to_load) + len(batch)
         await self._fence.check(replies[end:])
@@ -177,6 +173,26 @@ class Connection:
                 request.reply.set_result(reply)
         if passing_fault:
             raise passing_fault
+
+    async def _exchange(self, commands: list[tuple[Any, ...]]) -> list[Any]:
+        """The replies, errors among them. The line is kept, which saves the pool's checks on every batch."""
+        line = self._line = self._line or await self.redis.connection_pool.get_connection()  # type: ignore[no-untyped-call]
+        await line.send_packed_command(line.pack_commands(commands))
+        replies = []
+        for _ in commands:
+            try:
+                replies.append(await line.read_response())
+            except exceptions.ResponseError as error:
+                replies.append(error)
+        return replies
+
+    async def _hang_up(self) -> None:
+        """A new connection finds the new primary, through Sentinel or through DNS."""
+        line, self._line = self._line, None
+        if line:
+            with suppress(exceptions.RedisError, OSError):
+                await line.disconnect(nowait=True)
+            await self.redis.connection_pool.release(line)
 
     def _note_fault(self, fault: str | None) -> None:
         if fault and not self.fault:

@@ -55,8 +55,8 @@ class Events:
     async def publish_socket_message(self, message: str) -> None:
         await self._connection.command("PUBLISH", self._connection.names.channel("sockets"), message)
 
-    async def consume(self, group: str) -> AsyncIterator[list[Event]]:
-        """This member's share of the stream, for ever."""
+    async def consume(self, group: str, linger_seconds: float = 0) -> AsyncIterator[list[Event]]:
+        """This member's share of the stream, for ever. A member in no hurry lingers, and gets larger batches."""
         member, joined, claim_at = secrets.token_hex(8), False, 0.0
         while True:
             try:
@@ -71,6 +71,8 @@ class Events:
                 if entries is None:
                     joined = False
                 elif entries:
+                    if linger_seconds and len(entries) < _BATCH:
+                        await asyncio.sleep(linger_seconds)
                     yield await self._with_subjects(entries)
             except (StoreAway, RedisError, OSError):
                 await asyncio.sleep(RETRY_SECONDS)
