@@ -9,9 +9,10 @@ run: app
 	$(BIN)/askrelay serve $(ARGS)
 
 test: lint app browser
-	$(BIN)/pytest --numprocesses 2 --ignore tests/slow $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --ignore tests/system --ignore tests/slow $(ARGS)
 
 test-all: test tools
+	$(BIN)/pytest --numprocesses 2 tests/system
 	$(BIN)/pytest tests/slow
 
 lint: .venv/.dev

@@ -64,6 +64,9 @@ async def test_a_device_is_skipped_only_if_it_showed_the_card_in_time(
 ):
     other = await sign_in(server, http)
     watching, asleep = await push_service.subscribe(person), await push_service.subscribe(other)
+    # One question is made older below, and must still be younger than the subscriptions.
+    for each in (person, other):
+        inside.redis.hincrby(inside.key("device", await device_id(each)), "subscribedAt", -60_000)
     async with person.socket() as feed, other.socket():
         seen = await agent.leave("seen")
         await feed.client.call("shown", {"id": seen})

@@ -19,8 +19,10 @@ export function Modal({ title, onClose, children }: ModalProps) {
     // Closing, unlike removing, gives the focus back to where it was.
     return () => element.close();
   }, []);
+  // That closing is reported later, by when the next dialog may be open.
+  const closed = () => dialog.current?.isConnected && onClose();
   return (
-    <dialog ref={dialog} aria-label={title} closedby="any" onClose={onClose}>
+    <dialog ref={dialog} aria-label={title} closedby="any" onClose={closed}>
       <div class="dialog-head">
         <h2>{title}</h2>
         <button type="button" class="icon-button" aria-label={t.close} onClick={onClose}>
