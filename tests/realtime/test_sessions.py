@@ -153,3 +153,9 @@ async def test_a_socket_that_sends_nonsense_is_closed_quietly(server, http, fram
 
 async def test_a_malformed_host_is_no_crash(person):
     assert (await person.request("POST", "/api/pairings", headers={"Host": "["})).status == 201
+
+
+async def test_a_devices_id_without_its_secret_learns_nothing_about_a_question(agent, person):
+    forged = Person(person.url, person.http, person.cookie.partition(".")[0] + ".wrong")
+    for question_id in (await agent.leave(options=["a", "b"]), "unknown"):
+        assert (await forged.answer(question_id, "c")).body["error"]["code"] == "signed_out"

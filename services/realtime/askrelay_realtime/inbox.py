@@ -1,9 +1,11 @@
 """The routes with which a person reads and settles questions, and reads notices."""
 
+import asyncio
 import uuid
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
+from fastapi.responses import JSONResponse, Response
 
 from askrelay_core import limits
 from askrelay_core.http.bodies import read_object
@@ -15,6 +17,7 @@ from askrelay_core.questions.search import words_of
 from askrelay_core.questions.validate import read_ask
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
+from askrelay_core.store.devices import device_id_of
 from askrelay_realtime.sessions import Sessions
 
 Limit = Annotated[int, Query(ge=1, le=limits.PAGE)]
@@ -46,11 +49,21 @@ def inbox_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
         return (await store.inbox.read(question_id, device.person)).view()
 
     @router.post("/questions/{question_id}/answer")
-    async def answer(question_id: str, request: Request, device: Annotated[Device, signed_in]) -> dict[str, Any]:
+    async def answer(question_id: str, request: Request) -> Response:
+        # An agent is waiting on this route, so its two reads share one trip to the store.
+        cookie = sessions.cookie_of(request)
+        device, content = await asyncio.gather(
+            store.devices.authenticate(cookie),
+            store.inbox.content(question_id, device_id_of(cookie)),
+            return_exceptions=True,
+        )
+        if isinstance(device, BaseException):
+            raise device
+        if isinstance(content, BaseException):
+            raise content
         body = await read_object(request)
-        question = await store.inbox.read(question_id, device.person, whole=False)
-        checked = check_answer(question.content, body.get("answer"))
-        return (await store.inbox.settle(question_id, device, "answered", checked, *_extras(body))).view()
+        checked = check_answer(content, body.get("answer"))
+        return JSONResponse((await store.inbox.settle(question_id, device, "answered", checked, *_extras(body))).view())
 
     @router.post("/questions/{question_id}/decline")
     async def decline(question_id: str, request: Request, device: Annotated[Device, signed_in]) -> dict[str, Any]:

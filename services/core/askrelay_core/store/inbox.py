@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from askrelay_core.errors import Conflict, NotFound
 from askrelay_core.identity import Device, Person, digest
-from askrelay_core.questions.model import Question
+from askrelay_core.questions.model import Content, Question
 from askrelay_core.questions.search import has_words
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.rows import encode, question_from
@@ -28,9 +28,12 @@ class Inbox:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    async def read(self, question_id: str, person: Person, *, whole: bool = True) -> Question:
-        reply = await self._connection.run("read_question", id=question_id, person=person.key, whole=whole)
-        return _found(reply)
+    async def read(self, question_id: str, person: Person) -> Question:
+        return _found(await self._connection.run("read_question", id=question_id, person=person.key))
+
+    async def content(self, question_id: str, device_id: str) -> Content:
+        """What an answer is checked against. The caller must authenticate the device before it uses this."""
+        return _found(await self._connection.run("read_question", id=question_id, device=device_id)).content
 
     async def page(
         self, person: Person, index: Index, limit: int, cursor: str | None = None

@@ -1,7 +1,9 @@
 #!lua flags=no-writes
 -- uses: recipients questions
--- Arguments: id, person, whole?
+-- For a person, the whole question. For a device, its person's question without the bulk.
+-- Arguments: id, person or device
 
 local recipients = field(args.id, 'recipients')
-if not (recipients and may_answer(args.person, recipients)) then return {'missing'} end
-return {'ok', row(args.id), args.whole and field(args.id, 'bulk') or false}
+local person = args.person or call('HGET', key('device', args.device), 'person')
+if not (recipients and person and may_answer(person, recipients)) then return {'missing'} end
+return {'ok', row(args.id), args.person and field(args.id, 'bulk') or false}
