@@ -30,6 +30,15 @@ _DISPATCH = """async event => {
     await Promise.all(work);
 }"""
 
+# Chromium forgets a notification if the list is read while it is being shown, so the two take turns.
+_TAKE_TURNS = """() => {
+    let last = Promise.resolve();
+    for (const name of ["showNotification", "getNotifications"]) {
+        const real = registration[name].bind(registration);
+        registration[name] = (...given) => (last = last.catch(() => {}).then(() => real(...given)));
+    }
+}"""
+
 _SHOWN = """async () => (await registration.getNotifications()).map(({title, body, tag, actions}) =>
     ({title, body, tag, buttons: actions.map(action => action.title)}))"""
 
@@ -50,6 +59,7 @@ class PushedDevice:
         self.page = page
         await is_controlled(page)
         self.worker: Worker = (await eventually(lambda: page.context.service_workers))[0]
+        await self.worker.evaluate(_TAKE_TURNS)
 
     def _stand_in(self, action: str, key: list[int] | None = None) -> Any:
         if action == "unsubscribe":
