@@ -20,6 +20,14 @@ class RestAgent:
         assert reply.status == 201, reply
         return reply.body
 
+    async def listed(self, status="pending", limit=50):
+        """Returns the ids of all pages."""
+        ids, cursor = [], ""
+        while cursor is not None:
+            page = (await self.request("GET", f"questions?status={status}&limit={limit}&cursor={cursor}")).body
+            ids, cursor = ids + [each["id"] for each in page["questions"]], page["next"]
+        return ids
+
     async def hook(self, event, query="", **fields):
         body = {"hook_event_name": event, "session_id": "one", "cwd": "/home/me/shop", **fields}
         reply = await self.request("POST", f"hooks/claude-code{query}", body)

@@ -14,6 +14,7 @@ from harness.processes import Askrelay
 from harness.released import install_release
 from harness.rest import RestAgent
 from harness.schemas import ANSWER, SCHEMA
+from harness.waiting import eventually
 
 ASKS = [
     {"question": "Why?", "context": "A long café story. " * 300},
@@ -71,6 +72,11 @@ async def test_what_the_release_stored_opens_whole(release, tmp_path, http, push
         assert (await owner.audit())[: len(trail)] == trail
         again = [await program.ask(**ask, key=f"key-{place}") for place, ask in enumerate(ASKS)]
         assert [each["id"] for each in again] == [each["id"] for each in keyed]
+
+        async def lists_are_whole():
+            return [len(await program.listed(status)) for status in ("pending", "settled")] == [len(ASKS) + 1, 2]
+
+        await eventually(lists_are_whole)
 
         await owner.request("POST", "/api/push/test", {})
         await subscriber.received()
@@ -143,6 +149,25 @@ async def test_the_release_works_beside_messages_and_stops_at_the_first_upload(r
     await Askrelay(tmp_path / "back", program=release).cli("restore", tmp_path / "backup")
 
     await upload(newer, b"A log.")
+    for replica in old:
+        assert await asyncio.to_thread(replica.process.wait, 30) == 1
+        assert "The store is in format 2" in replica.output
+
+
+async def test_the_release_works_beside_approvals_and_lists_and_stops_at_metadata(release, start, token, http):
+    old, (gateway,) = await start("gateway", "realtime", program=release), await start("gateway")
+    person, program = await sign_in_by_command(old[1], http), RestAgent(gateway, http, token)
+    approval = (await program.ask(permission={"toolName": "refund", "input": {"amount": 120}}))["id"]
+    older = (await RestAgent(old[0], http, token).ask(question="Ship it?"))["id"]
+    assert (await person.answer(approval, {"behavior": "allow", "updatedInput": {"amount": 12}})).status == 200
+    assert (await program.request("GET", f"questions/{approval}")).body["answer"]["updatedInput"] == {"amount": 12}
+
+    async def lists_are_mended():
+        return [await program.listed(status) for status in ("pending", "settled")] == [[older], [approval]]
+
+    await eventually(lists_are_mended, 30)
+
+    await program.ask(question="Mine?", metadata={"run": 7})
     for replica in old:
         assert await asyncio.to_thread(replica.process.wait, 30) == 1
         assert "The store is in format 2" in replica.output

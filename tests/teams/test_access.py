@@ -121,6 +121,7 @@ ROUTES = {
     "GET /api/admin/audit": [admins(200)],
     "GET /v1/openapi.json": [anyone(200)],
     "POST /v1/questions": [agents(201), {"question": "Q"}],
+    "GET /v1/questions": [agents(200)],
     "GET /v1/questions/{question_id}": [agents(200, 404)],
     "DELETE /v1/questions/{question_id}": [agents(200, 404)],
     "POST /v1/files": [agents(201), "a file"],

@@ -18,6 +18,8 @@ FIELDS_BYTES = 50_000
 FIELD_NUMBER = 2**53 - 1
 HANDOVER_NOTE_LENGTH = 2_000
 KEY_LENGTH = 1_000
+# An ask's `metadata`, as compact JSON in UTF-8.
+METADATA_BYTES = 4096
 NAME_LENGTH = 64
 # A person's message to an agent: its length, how many may wait for one agent or on one card, and a thread's length.
 MESSAGE_LENGTH = 10_000

@@ -202,6 +202,11 @@ class WithReplies(TypedDict, total=False):
     """The replies on the card that have not been collected. Absent if there are none."""
 
 
+class WithMetadata(TypedDict, total=False):
+    metadata: dict[str, Any]
+    """What the ask gave under this name. People never see it. Absent if it gave none."""
+
+
 class Ignored(TypedDict, total=False):
     ignored: list[str]
     """The fields of the request's body that had no effect. Absent if there are none."""

@@ -12,7 +12,7 @@ from askrelay_core import views
 from askrelay_core.audit.export import Format, export, read_since
 from askrelay_core.clock import parse_span
 from askrelay_core.errors import AskrelayError, Cause, Invalid
-from askrelay_core.http.api import new_router
+from askrelay_core.http.api import DEFAULT_PAGE, Limit, new_router
 from askrelay_core.identity import Device
 from askrelay_core.questions import fields
 from askrelay_core.questions.search import words_of
@@ -20,7 +20,6 @@ from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_core.store.inbox import Found
 from askrelay_realtime.devices import pairing_view
-from askrelay_realtime.inbox import DEFAULT_PAGE, Limit
 from askrelay_realtime.sessions import Body, Sessions
 from askrelay_realtime.team import name_in, names_in
 

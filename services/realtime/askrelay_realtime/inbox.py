@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from starlette.routing import Route
 
 from askrelay_core import limits, views
-from askrelay_core.http.api import new_router
+from askrelay_core.http.api import DEFAULT_PAGE, Cursor, Limit, new_router
 from askrelay_core.http.bodies import read_object
 from askrelay_core.identity import SAMPLE_TOKEN, Agent, Device
 from askrelay_core.questions import fields
@@ -22,11 +22,6 @@ from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_core.store.inbox import Found
 from askrelay_realtime.sessions import Sessions
-
-Limit = Annotated[int, Query(ge=1, le=limits.PAGE)]
-Cursor = Annotated[str, Query(pattern=r"^[0-9]{0,16}$")]
-
-DEFAULT_PAGE = 50
 
 
 def answer_route(store: Store, sessions: Sessions) -> Route:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.routing import APIRoute
@@ -12,8 +12,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from typing_extensions import is_typeddict
 
-from askrelay_core import views
+from askrelay_core import limits, views
 from askrelay_core.errors import AskrelayError, Crashed, Invalid
+
+# The parameters of a route that returns pages.
+Limit = Annotated[int, Query(ge=1, le=limits.PAGE)]
+Cursor = Annotated[str, Query(pattern=r"^[0-9]{0,16}$")]
+DEFAULT_PAGE = 50
 
 
 class _UncheckedRoute(APIRoute):

@@ -49,6 +49,8 @@ class Ask:
     usual_timeout: bool = False
     # The store finds these files, and puts them in the content.
     attachments: tuple[Given, ...] = ()
+    # The program's own data, which is given back to its token and never shown to people.
+    metadata: dict[str, Any] | None = None
 
     @property
     def kept(self) -> bool:
@@ -105,6 +107,7 @@ class Question(NamedTuple):
     thread_version: int | None = None
     # Messages wait for the call that has read this question.
     has_mail: bool = False
+    metadata: dict[str, Any] | None = None
 
     @property
     def pending(self) -> bool:
@@ -149,6 +152,14 @@ class Question(NamedTuple):
         # The payload's fields are typed by its kind, and `schemas.py` adds them to the question's schema.
         cast("dict[str, Any]", view).update(ALWAYS_SENT, **self.content.payload)
         return view
+
+    def view_for_token(self, *, listed: bool = False) -> views.Question:
+        """Returns the view for the program that asked, which alone gets the metadata."""
+        view = self.listed_view() if listed else self.view()
+        if self.archived and self.archived.lacks is Lacks.ANSWER:
+            # Only the start of the answer is at hand, and a program would take that for all of it.
+            view["answer"] = view["note"] = None
+        return view if self.metadata is None else cast(views.Question, {**view, "metadata": self.metadata})
 
     def listed_view(self) -> views.Question:
         """Returns the view for a list or an event, which has null in place of a very large field of the payload."""

@@ -128,9 +128,13 @@ _COMMON = (
 )
 _WAIT = Name("wait")
 
-POSTED_ASK = (_QUESTION, Name("type", "questiontype answertype responsetype inputtype"), _OPTIONS, *_COMMON)
-POSTED_FORM = (_QUESTIONS, *_COMMON)
-ASK = (*POSTED_ASK, _WAIT)
+_SINGLE = (_QUESTION, Name("type", "questiontype answertype responsetype inputtype"), _OPTIONS)
+_POSTED = (*_COMMON, Name("metadata"))
+
+POSTED_ASK = (*_SINGLE, *_POSTED)
+POSTED_FORM = (_QUESTIONS, *_POSTED)
+POSTED_APPROVAL = (Name("permission"), Name("type"), *_POSTED)
+ASK = (*_SINGLE, *_COMMON, _WAIT)
 ASK_AS_FORM = (replace(_QUESTIONS, is_unlisted=True), *_COMMON, _WAIT)
 FORM = (_QUESTIONS, _CONTEXT)
 FORM_OF_ONE = (replace(_QUESTION, is_unlisted=True), *_ABOUT_AN_ITEM, _CONTEXT)
@@ -147,6 +151,7 @@ CHECK = (_ABOUT,)
 ID = (Name("id", "questionid input arg1"),)
 FILE_ID = (Name("id", "fileid attachmentid attachment file input arg1"),)
 PERMISSION = (Name("tool_name", "tool"), Name("input", "toolinput arguments args"), Name("tool_use_id", "toolcallid"))
+POSTED_PERMISSION = (Name("toolName", "tool name"), PERMISSION[1], Name("toolUseId", "toolcallid"))
 
 
 def find(arguments: Arguments, *shapes: Shape, doubted: frozenset[str] = frozenset()) -> Found:

@@ -12,9 +12,9 @@ from askrelay_core.errors import Invalid
 from askrelay_core.questions import fields, names, options
 from askrelay_core.questions.attachments import Given, read_attachments, reference_in
 from askrelay_core.questions.fields import refusal
-from askrelay_core.questions.kinds import KINDS, askable_kinds, form
+from askrelay_core.questions.kinds import KINDS, askable_kinds, form, permission
 from askrelay_core.questions.kinds.base import Kind
-from askrelay_core.questions.kinds.permission import read_approval
+from askrelay_core.questions.metadata import read_metadata
 from askrelay_core.questions.model import Ask, Content
 from askrelay_core.questions.names import Arguments as Arguments
 from askrelay_core.questions.priority import Priority, priority_from
@@ -30,7 +30,7 @@ _TIMEOUT = "600000 for 10 minutes"
 # The shapes in which each reader takes its arguments. Models mix up the two tools that take options.
 ASK = (names.ASK, names.ASK_AS_FORM)
 FORM_ASK = (names.FORM, names.FORM_OF_ONE)
-POSTED_ASK = (names.POSTED_ASK, names.POSTED_FORM)
+POSTED_ASK = (names.POSTED_ASK, names.POSTED_FORM, names.POSTED_APPROVAL)
 TEXT_ASK = (names.TEXT_ASK,)
 NOTICE = (names.NOTICE,)
 CHECK = (names.CHECK,)
@@ -55,11 +55,14 @@ def read_ask(arguments: Arguments, default_timeout_ms: int) -> Ask:
 
 def read_posted_ask(arguments: Arguments) -> Ask:
     """Reads the body of `POST /v1/questions`. Its sender waits in later requests, so the ask does not wait."""
-    if fields.listed(arguments.get("questions")) and any(
-        fields.listed(arguments.get(name)) for name in ("question", "options")
-    ):
+    if fields.listed(arguments.get("questions")) and _has_any(arguments, "question", "options"):
         rule = "stands in place of `question` and `options`: give one or the other"
         raise refusal("questions", rule, form.ITEMS_EXAMPLE)
+    if isinstance(arguments.get("permission"), dict) and _has_any(
+        arguments, "question", "questions", "options", "schema"
+    ):
+        rule = "stands in place of a question, its options and its schema: give any further words as `context`"
+        raise refusal("permission", rule, permission.PERMISSION_EXAMPLE)
     return replace(_ask_from(_arguments_in(POSTED_ASK, arguments), DAY_MS), wait=False, usual_timeout=False)
 
 
@@ -76,7 +79,7 @@ def read_form_ask(arguments: Arguments) -> Ask:
 
 def read_permission_prompt(arguments: Arguments) -> Content:
     """Reads the arguments of `permission_prompt`."""
-    return read_approval(_arguments_in(PERMISSION, arguments))
+    return permission.read_approval(_arguments_in(PERMISSION, arguments))
 
 
 def read_notice(arguments: Arguments) -> tuple[str, str | None, Priority]:
@@ -117,6 +120,10 @@ def read_id(value: object) -> str:
         return str(uuid.UUID(fields.text(value, "id", 100, example).strip().strip("\"'`")))
     except ValueError:
         raise refusal("id", "must be the id that the asking tool returned", example) from None
+
+
+def _has_any(arguments: Arguments, *wanted: str) -> bool:
+    return any(fields.listed(arguments.get(name)) for name in wanted)
 
 
 def _arguments_in(shapes: Shapes, arguments: Arguments) -> Arguments:
@@ -226,8 +233,15 @@ def _form_of_any_size(given: Arguments) -> Content:
     return _form({**given, "questions": [given]} if "question" in given else given)
 
 
+def _approval(given: Arguments) -> Content:
+    if _stated_type(given) not in (None, permission.Approval.name):
+        raise refusal("type", "must be left out of an approval", f'{{"permission": {permission.PERMISSION_EXAMPLE}}}')
+    return replace(permission.read_posted_approval(given["permission"]), context=_context(given))
+
+
 def _ask_from(given: Arguments, default_timeout_ms: int) -> Ask:
-    content = _form(given) if "questions" in given else _single_question(given)
+    read_content = _approval if "permission" in given else _form if "questions" in given else _single_question
+    content = read_content(given)
     if "priority" in given:
         content = replace(content, priority=_priority(given))
     timeout_ms = _timeout(given.get("timeoutMs"))
@@ -241,6 +255,7 @@ def _ask_from(given: Arguments, default_timeout_ms: int) -> Ask:
         wait=fields.boolean(fields.stated(given.get("wait")), "wait", True),
         usual_timeout=timeout_ms is None,
         attachments=read_attachments(given["attachments"]) if "attachments" in given else (),
+        metadata=read_metadata(given["metadata"]) if "metadata" in given else None,
     )
 
 
@@ -304,5 +319,5 @@ _CHECKS: dict[Shapes, Callable[[Arguments], object]] = {
     FORM_ASK: _form_of_any_size,
     TEXT_ASK: _context,
     NOTICE: lambda given: (_recipient(given), read_attachments(given.get("attachments"))),
-    PERMISSION: read_approval,
+    PERMISSION: permission.read_approval,
 }

@@ -1,6 +1,7 @@
 """What agents do to questions: ask, wait, cancel, and end their session."""
 
 import asyncio
+import json
 import math
 import time
 from collections.abc import Awaitable, Sequence
@@ -101,6 +102,9 @@ class Asking:
         compared = fingerprint_parts(content, ask.key)
         if files.ids:
             compared.append(["attachments", files.fingerprint])
+        # An ask that got an earlier one's metadata back would carry on the wrong piece of work.
+        if ask.metadata is not None:
+            compared.append(["metadata", json.dumps(ask.metadata, sort_keys=True)])
         rejoin = False
 
         # The annotation is quoted, or Python would build it again on every ask.
@@ -112,6 +116,7 @@ class Asking:
                 body=body,
                 bulk=bulk,
                 files=files.ids,
+                metadata=None if ask.metadata is None else encode(ask.metadata),
                 gist=encode({"type": content.type, "question": content.question, "agent": agent.card()}),
                 is_default_timeout=ask.usual_timeout and not ask.fixed_deadline,
                 priority=None if content.priority == "normal" else content.priority,
@@ -183,6 +188,17 @@ class Asking:
             raise unknown_question(question_id)
         question = await self.with_answer(question_from(reply.question, reply.bulk))
         return await self._bodies.wanting(question, Lacks.BULK)
+
+    async def page(
+        self, token: Token, index: Literal["pending", "settled"], limit: int, cursor: str | None
+    ) -> tuple[list[Question], str | None]:
+        """Returns a page of a token's questions and the next cursor. That does not count as receiving their endings."""
+        page = await scripts.list_own_questions(
+            self._connection, token=token.id, secret=token.unchecked, index=index, limit=limit, cursor=cursor
+        )
+        if page.outcome == "unauthorized":
+            raise errors.Unauthorized
+        return await self._bodies.listed([question_from(row) for row in page.rows]), page.next_cursor
 
     async def with_answer(self, question: Question) -> Question:
         """Adds a long answer, which leaves Redis only after its agent has had it once. Raises Unreadable."""

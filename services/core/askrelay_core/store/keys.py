@@ -93,6 +93,8 @@ KEYS = (
     Key("token:ID", "hash", "name, to, createdAt, lastUsedAt, inherited", backed_up=True, permanent=True),
     Key("token:ID:secrets", "set", "the digests of a token's secrets", backed_up=True, permanent=True),
     Key("token:ID:pending", "set", "a token's pending questions", backed_up=False),
+    Key("token:ID:asked", "zset", "the same, in order (lua/lib/token_lists.lua)", backed_up=False),
+    Key("token:ID:ended", "zset", "its ended questions, in order", backed_up=False),
     Key("token:ID:rate", "string", "the number of a token's asks and notices in this minute", backed_up=False),
     Key("secret:DIGEST", "string", "the token that a secret belongs to", backed_up=True, permanent=True),
     Key("retired", "set", "the digests of secrets that are never accepted again", backed_up=True, permanent=True),

@@ -24,6 +24,7 @@ from askrelay_core.store.packed import Parts
 QUESTION_FIELDS = (
     *("id", "status", "version", "body", "to", "createdAt", "expiresAt"),
     *("idleSince", "settledAt", "collectedAt", "reply", "answeredBy", "reason", "fixed", "route", "threadVersion"),
+    "metadata",
 )
 NOTICE_FIELDS = ("id", "body", "createdAt", "about", "threadVersion")
 ANSWER_BUCKET_SECONDS = (5, 15, 30, 60, 120, 300, 900, 1800, 3600, 14_400, 86_400)
@@ -137,6 +138,7 @@ def question_from(row: Sequence[Any], bulk: str | None = None) -> Question:
         archived=archived,
         answer_attachments=tuple(reply.get("answerAttachments", ())),
         thread_version=_number(stored["threadVersion"]),
+        metadata=from_json(stored["metadata"]) if stored["metadata"] else None,
     )
 
 

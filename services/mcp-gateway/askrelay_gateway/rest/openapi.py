@@ -41,7 +41,19 @@ _COMMON_ARGUMENTS = {name: _ASK[name] for name in ("context", "key", "to", "prio
         "minimum": limits.MIN_TIMEOUT_MS,
         "maximum": limits.MAX_TIMEOUT_MS,
         "description": "How long the person has, in milliseconds: 24 hours by default.",
-    }
+    },
+    "metadata": {
+        "type": "object",
+        "additionalProperties": True,
+        "description": "Your own data, up to 4 KB. It comes back with the question, and people never see it.",
+    },
+}
+_TOOL_CALL = {
+    "type": "object",
+    "description": "The tool call that is to be approved.",
+    "properties": {"toolName": _TEXT, "input": {"type": "object", "additionalProperties": True}, "toolUseId": _TEXT},
+    "required": ["toolName", "input"],
+    "additionalProperties": False,
 }
 _FORM = TOOLS["AskUserQuestion"].input_schema
 
@@ -83,11 +95,19 @@ _PATHS = {
     "/v1/questions": {
         "post": _operation(
             "ask",
-            "Ask a question, or a form",
+            "Ask a question or a form, or ask for an approval",
             {"201": _THE_QUESTION | {"links": _BY_ITS_ID}},
             *_SENDER,
-            body={"anyOf": [_named("Ask"), _named("Form")]},
-        )
+            body={"anyOf": [_named("Ask"), _named("Form"), _named("Approval")]},
+        ),
+        "get": _operation(
+            "list",
+            "List this token's questions, newest first. That does not count as receiving their endings",
+            {"200": _json("A page. Go on until `next` is null.", _named("QuestionPage"))},
+            _parameter("status", "query", "By default, pending.", _TEXT | {"enum": ["pending", "settled"]}),
+            _parameter("limit", "query", "By default, 50.", {"type": "integer", "minimum": 1, "maximum": limits.PAGE}),
+            _parameter("cursor", "query", "The last page's `next`.", _TEXT | {"pattern": "^[0-9]{0,16}$"}),
+        ),
     },
     "/v1/questions/{id}": {
         "get": _operation(
@@ -155,7 +175,8 @@ _PATHS = {
 
 def document() -> Schema:
     schemas = schemas_of(
-        views.Question,
+        views.QuestionPage,
+        views.WithMetadata,
         views.Replayed,
         views.Ignored,
         views.NoticeReceipt,
@@ -164,9 +185,8 @@ def document() -> Schema:
         views.Error,
         ref=_REF,
     )
-    # Only the reply to an ask has these two fields.
-    schemas["Question"]["properties"] |= schemas.pop("Replayed")["properties"] | schemas.pop("Ignored")["properties"]
-    schemas["Question"]["properties"] |= schemas.pop("WithReplies")["properties"]
+    for only_on_v1 in ("WithMetadata", "WithReplies", "Replayed", "Ignored"):
+        schemas["Question"]["properties"] |= schemas.pop(only_on_v1)["properties"]
     schemas["Ask"] = {
         "type": "object",
         "properties": {"question": _ASK["question"], **kind_arguments(), **_COMMON_ARGUMENTS},
@@ -175,6 +195,11 @@ def document() -> Schema:
     # A tool's listing cannot have a union, but this document can.
     schemas["Ask"]["properties"]["schema"] = _ASK["schema"] | {"type": ["object", "string"]}
     schemas["Form"] = _FORM | {"properties": _FORM["properties"] | _COMMON_ARGUMENTS}
+    schemas["Approval"] = {
+        "type": "object",
+        "properties": {"permission": _TOOL_CALL, **_COMMON_ARGUMENTS},
+        "required": ["permission"],
+    }
     return {
         "openapi": "3.1.0",
         "info": {"title": "askrelay", "version": __version__, "description": "Put a question to a person, and wait."},

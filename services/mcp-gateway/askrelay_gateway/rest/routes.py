@@ -1,13 +1,14 @@
 """The routes of /v1. They ask and wait through `AskService`, as the tools do."""
 
 from functools import cache
+from typing import Literal
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse, Response
 
 from askrelay_core import views
 from askrelay_core.errors import Invalid, Unauthorized
-from askrelay_core.http.api import error_response, new_api
+from askrelay_core.http.api import DEFAULT_PAGE, Cursor, Limit, error_response, new_api
 from askrelay_core.http.bodies import read_object
 from askrelay_core.http.files import receive_file, send_file
 from askrelay_core.http.origins import require_own_origin
@@ -53,7 +54,7 @@ def rest_api(
 
     async def whole(question: Question, token: Token) -> views.Question:
         """Returns the question with the large fields that only a single read gives."""
-        return (await store.asking.read(question.id, token) if question.truncated else question).view()
+        return (await store.asking.read(question.id, token) if question.truncated else question).view_for_token()
 
     @api.exception_handler(Unauthorized)
     async def challenge(_: Request, error: Unauthorized) -> Response:
@@ -77,6 +78,17 @@ def rest_api(
         ignored = _ignored(validate.POSTED_ASK, body)
         return JSONResponse({**await whole(result.question, token), **ignored, **replayed}, 201)
 
+    @api.get("/v1/questions")
+    async def list_own(
+        request: Request,
+        status: Literal["pending", "settled"] = "pending",
+        limit: Limit = DEFAULT_PAGE,
+        cursor: Cursor = "",
+    ) -> Response:
+        questions, following = await store.asking.page(await token_of(request), status, limit, cursor or None)
+        listed = [question.view_for_token(listed=True) for question in questions]
+        return JSONResponse(views.QuestionPage(questions=listed, next=following))
+
     @api.get("/v1/questions/{question_id}")
     async def read(request: Request) -> Response:
         token, question_id = await token_of(request), _question_id(request)
@@ -93,8 +105,9 @@ def rest_api(
         if question.thread_version and (
             replies := await store.messages.show_replies(question_id, token, after_wait=bool(seconds))
         ):
-            return JSONResponse({**question.view(), **views.WithReplies(messages=[reply.view() for reply in replies])})
-        return JSONResponse(question.view())
+            messages = views.WithReplies(messages=[reply.view() for reply in replies])
+            return JSONResponse({**question.view_for_token(), **messages})
+        return JSONResponse(question.view_for_token())
 
     @api.delete("/v1/questions/{question_id}")
     async def cancel(request: Request) -> Response:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NotRequired
 from typing_extensions import TypedDict
 
 from askrelay_core import limits
-from askrelay_core.questions import fields
+from askrelay_core.questions import fields, names
 from askrelay_core.questions.fields import refusal
 from askrelay_core.questions.gist import gist_of
 from askrelay_core.questions.kinds.base import Kind
@@ -15,6 +15,7 @@ from askrelay_core.questions.model import Content
 from askrelay_core.questions.names import Arguments
 
 _INPUT_EXAMPLE = '{"command": "ls"}'
+PERMISSION_EXAMPLE = f'{{"toolName": "Bash", "input": {_INPUT_EXAMPLE}}}'
 _DECISION_EXAMPLE = '{"behavior": "allow"}'
 
 # The words that the app shows for an approval, in English and in Portuguese.
@@ -90,15 +91,36 @@ class Approval(Kind[ApprovalPayload]):
 
 def read_approval(arguments: Arguments, input_field: str = "input", session_rules: list[str] | None = None) -> Content:
     """Reads an approval from arguments that have their exact names, as in a hook's event. Raises Invalid."""
-    name = fields.text(arguments.get("tool_name"), "tool_name", limits.KEY_LENGTH, '"Bash"')
+    return _content_of(_permission(arguments, "tool_name", input_field, "tool_use_id"), session_rules)
+
+
+def read_posted_approval(value: object) -> Content:
+    """Reads the `permission` of an ask on /v1. Raises Invalid."""
+    given = fields.decoded(value)
+    if not isinstance(given, dict):
+        raise refusal("permission", "must be an object", PERMISSION_EXAMPLE)
+    found = names.find(given, names.POSTED_PERMISSION)
+    # The person would decide without seeing such a field, which may be a part of the input.
+    if found.ignored:
+        rule = "may hold only toolName, input and toolUseId: the tool's arguments go in `input`"
+        raise refusal("permission", rule, PERMISSION_EXAMPLE)
+    by_path = {f"permission.{name}": each for name, each in found.arguments.items()}
+    return _content_of(_permission(by_path, "permission.toolName", "permission.input", "permission.toolUseId"))
+
+
+def _permission(arguments: Arguments, name_field: str, input_field: str, use_id_field: str) -> Permission:
+    name = fields.text(arguments.get(name_field), name_field, limits.KEY_LENGTH, '"Bash"')
     # This input goes back to a tool, so its decimals must stay numbers. `fields.unquoted` would make them text.
     given = fields.decoded(arguments.get(input_field))
-    use_id = fields.filled(arguments.get("tool_use_id"))
-    permission = Permission(
+    use_id = fields.filled(arguments.get(use_id_field))
+    return Permission(
         toolName=name,
         input=fields.whole_object(given, input_field, limits.BODY_BYTES, _INPUT_EXAMPLE),
-        toolUseId=fields.optional_text(use_id, "tool_use_id", limits.KEY_LENGTH, '"toolu_01"'),
+        toolUseId=fields.optional_text(use_id, use_id_field, limits.KEY_LENGTH, '"toolu_01"'),
     )
-    as_markdown = re.sub(r"[\\`*\[\]<>&~|]|(?<!\w)_", r"\\\g<0>", " ".join(name.split()))
+
+
+def _content_of(permission: Permission, session_rules: list[str] | None = None) -> Content:
+    as_markdown = re.sub(r"[\\`*\[\]<>&~|]|(?<!\w)_", r"\\\g<0>", " ".join(permission["toolName"].split()))
     payload = ApprovalPayload(permission=permission, sessionRules=session_rules)
     return Content(Approval.name, f"Allow {as_markdown}?", payload=payload)

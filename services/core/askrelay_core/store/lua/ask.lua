@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: admission audit files format holders mailboxes questions routing usage waiting
+-- uses: admission audit files format holders mailboxes questions routing token_lists usage waiting
 -- Stores a question, or finds the one that this request has already asked, and starts the hold.
 
 local function refuse(refusal) return Result{outcome = 'refused', refusal = refusal} end
@@ -61,6 +61,7 @@ elseif ask_digest then
 end
 
 local bytes, reserved = pending_bytes(#args.body, #(args.bulk or ''))
+bytes = bytes + allocated(#(args.metadata or ''))
 local recipient, refusal = admit(bytes + entry_bytes(#args.gist))
 if not recipient then return refuse(refusal) end
 if args.session and exists(key('session', args.session, 'ended')) then return Result{outcome = 'session_ended'} end
@@ -72,7 +73,8 @@ local id, question, expires_at = args.id, key('question', args.id), int(now + ti
 local order, to = next_order(), cjson.encode({recipient.name})
 local optional = {}
 for name, value in pairs({usualTimeout = args.is_default_timeout and args.timeout, holder = args.holder,
-  patience = args.patience, alike = ask_digest, priority = args.priority, mailbox = args.session}) do
+  patience = args.patience, alike = ask_digest, priority = args.priority, mailbox = args.session,
+  metadata = args.metadata}) do
   optional[#optional + 1], optional[#optional + 2] = name, value
 end
 call('HSET', question, 'id', id, 'status', 'pending', 'version', 1, 'body', args.body, 'token', args.token,
@@ -88,6 +90,8 @@ if reminds then call('HSET', question, 'remindBefore', args.remind_before) end
 if reminds or recipient.next then schedule_routing(id, now) end
 if args.bulk then call('HSET', question, 'bulk', args.bulk) end
 attach_files('question', id, args.files)
+-- The first release would give the question back without it.
+if args.metadata then require_format_2() end
 if args.fixed then call('HSET', question, 'fixed', 1) end
 if args.mark then
   call('HSET', question, 'mark', args.mark)
@@ -110,6 +114,7 @@ call('ZADD', key('pending', recipient.key), order, id)
 call('ZADD', key('asked'), int(now), id)
 call('ZADD', key('deadlines'), expires_at, id)
 call('SADD', token_pending, id)
+list_for_token(args.token, id, true, order)
 record_admission(id, timeout)
 audit('asked', BY_AGENT, 'id', id, 'to', to, 'body', args.gist)
 count_new(id, args.token, bytes, reserved)

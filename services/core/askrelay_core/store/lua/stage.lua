@@ -17,6 +17,7 @@ local function index_question(id, q)
   for _, recipient in ipairs(cjson.decode(q.recipients)) do
     call('ZADD', staged(pending and 'pending' or 'settled', recipient), q.order, id)
   end
+  call('ZADD', staged('token', q.token, pending and 'asked' or 'ended'), q.order, id)
   if pending then
     call('ZADD', staged('asked'), q.createdAt, id)
     call('ZADD', staged('deadlines'), q.expiresAt, id)

@@ -47,6 +47,7 @@ async def ask(
     body: str,
     bulk: str | None,
     files: str | None,
+    metadata: str | None,
     gist: str,
     timeout: int,
     is_default_timeout: bool,
@@ -139,6 +140,19 @@ async def release(connection: Connection, *, id: str, token: str, call: str | No
 @script
 async def read_own_question(connection: Connection, *, id: str, token: str, secret: str | None) -> WholeQuestion:
     """Reads an agent's question, which counts as receiving its ending."""
+
+
+class OwnPage(NamedTuple):
+    outcome: Literal["ok", "unauthorized"]
+    rows: list[Row]
+    next_cursor: str | None
+
+
+@script
+async def list_own_questions(
+    connection: Connection, *, token: str, secret: str | None, index: str, limit: int, cursor: str | None
+) -> OwnPage:
+    """Reads a page of a token's `pending` or `settled` questions, newest first."""
 
 
 class CancelReply(NamedTuple):

@@ -1,4 +1,4 @@
--- uses: audit budget group_labels usage
+-- uses: audit budget group_labels token_lists usage
 -- Reading a question, and ending it.
 
 local function question_field(id, name) return call('HGET', key('question', id), name) end
@@ -57,6 +57,7 @@ local function end_question(id, status, actor, ...)
   call('ZREM', key('deadlines'), id)
   call('ZADD', key('ended'), int(now), id)
   call('SREM', key('token', token, 'pending'), id)
+  list_for_token(token, id, false, order)
   if session then call('SREM', key('session', session, 'asked'), id) end
   if ask_digest then call('SREM', key('alike', ask_digest), id) end
   if patience then call('ZREM', key('unattended'), id) end

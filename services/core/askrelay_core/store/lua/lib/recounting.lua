@@ -1,5 +1,6 @@
--- uses: budget trail_usage usage
+-- uses: budget token_lists trail_usage usage
 -- Keeps the count of tokens' bytes true when a restore, or an askrelay that keeps no count, has changed the store.
+-- It mends the tokens' lists of questions on the way.
 --
 -- A recount visits every record and then every entry of the ledger, over many runs. `usage:progress` has its place:
 --   step, cursor    which of RECOUNT_STEPS it is scanning, and how far it has got. Absent between recounts
@@ -9,6 +10,17 @@
 
 local RECOUNT_STEPS = {{'asked', 'question'}, {'ended', 'question'}, {'notices', 'notice'}, {'ledger'}}
 
+local function relist(id)
+  local token, status, order = unpack(call('HMGET', key('question', id), 'token', 'status', 'order'))
+  if token and order then list_for_token(token, id, status == 'pending', order) end
+end
+
+local function forget(id)
+  local token = ledger_entry(id)
+  if token then unlist_for_token(token, id) end
+  uncount(id)
+end
+
 -- Returns the next cursor.
 local function recount_some(index, kind, cursor)
   local reply = kind and call('ZSCAN', key(index), cursor, 'COUNT', 50)
@@ -17,9 +29,10 @@ local function recount_some(index, kind, cursor)
     local id = reply[2][i]
     if kind then
       local bytes = recount(kind, id)
+      if kind == 'question' then relist(id) end
       spend(kind == 'notice' and bytes)
     else
-      if call('EXISTS', key('question', id), key('notice', id)) == 0 then uncount(id) end
+      if call('EXISTS', key('question', id), key('notice', id)) == 0 then forget(id) end
       spend_on_read()
     end
   end

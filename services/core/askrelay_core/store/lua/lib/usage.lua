@@ -95,10 +95,18 @@ local function measure_question(id)
   local token, status = unpack(call('HMGET', question, 'token', 'status'))
   if not token then return nil end
   local body, bulk = call('HSTRLEN', question, 'body'), call('HSTRLEN', question, 'bulk')
-  if status == 'pending' then return token, pending_bytes(body, bulk) end
-  if body == 0 then return token, RECORD_BYTES.packed + allocated(call('STRLEN', key('question', id, 'text'))), 0 end
+  local metadata = call('HSTRLEN', question, 'metadata')
+  if status == 'pending' then
+    local bytes, reserved = pending_bytes(body, bulk)
+    return token, bytes + allocated(metadata), reserved
+  end
+  if body == 0 then
+    -- Metadata stays in the hash, which is compact only while every value is short.
+    local record = metadata > 64 and RECORD_BYTES.question or RECORD_BYTES.packed
+    return token, record + allocated(metadata) + allocated(call('STRLEN', key('question', id, 'text'))), 0
+  end
   local reply = call('HSTRLEN', question, 'reply')
-  return token, RECORD_BYTES.question + allocated(body) + allocated(bulk) + allocated(reply), 0
+  return token, RECORD_BYTES.question + allocated(body) + allocated(bulk) + allocated(reply) + allocated(metadata), 0
 end
 
 local function measure_notice(id, known_token)
