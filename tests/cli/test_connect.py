@@ -1,5 +1,6 @@
 """`askrelay connect`. tests/slow/test_hosts.py gives what it prints to real hosts."""
 
+import ast
 import asyncio
 import json
 import os
@@ -23,6 +24,7 @@ from harness.agents import WireAgent
 from harness.processes import ASKRELAY, environment
 
 HOSTS = ["claude-code", "claude-desktop", "codex", "opencode", "gemini", "cursor", "crush", "hermes"]
+FRAMEWORKS = ["langgraph", "openai-agents", "pydantic-ai"]
 REMOTE = "https://ask.example.com"
 TOKEN = "a-token-of-another-server"
 EIGHT_HOURS = 28_800
@@ -175,6 +177,40 @@ def test_an_awkward_token_stays_as_it_is(printed, host):
     assert "`local` token" not in result.stderr
 
 
+def values_in(code):
+    return {node.value for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Constant)}
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_a_framework_gets_python_with_a_timeout_that_is_longer_than_its_hold(printed, tmp_path, framework):
+    folder = tmp_path / 'Zoë\'s "a\\n" {b} & 🦊'
+    code = printed(framework, "--data-dir", folder.name).stdout
+    assert {ASKRELAY, str(folder), str(EIGHT_HOURS), EIGHT_HOURS + 60} <= values_in(code)
+    assert "ASKRELAY_TOKEN" not in code
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+@pytest.mark.parametrize("arguments", [[], ["--url", REMOTE]])
+def test_a_frameworks_code_reads_the_token_from_the_environment(printed, framework, arguments):
+    result = printed(framework, *arguments, ASKRELAY_TOKEN=TOKEN)
+    assert result.stdout.startswith("import os\n")
+    assert {"ASKRELAY_TOKEN", EIGHT_HOURS + 60} <= values_in(result.stdout)
+    assert TOKEN not in result.stdout
+    assert TOKEN in result.stderr.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("framework", "spellings"),
+    [
+        ("langgraph", ["LangGraph", "lang-graph", "LangChain", "langchain_mcp_adapters"]),
+        ("openai-agents", ["OpenAI Agents", "openai_agents", "OpenAI Agents SDK", "agents-sdk"]),
+        ("pydantic-ai", ["PydanticAI", "Pydantic AI", "pydantic_ai", "pydantic"]),
+    ],
+)
+def test_a_framework_is_known_as_people_spell_it(printed, framework, spellings):
+    assert {printed(spelling).stdout for spelling in spellings} == {printed(framework).stdout}
+
+
 def test_gemini_gets_a_snippet_where_its_own_command_would_cut_the_token(printed):
     text = printed("gemini", ASKRELAY_TOKEN=f"{TOKEN}==").stdout
     assert json.loads(text)["mcpServers"]["askrelay"]["env"] == {"ASKRELAY_TOKEN": f"{TOKEN}=="}
@@ -268,6 +304,7 @@ def test_on_windows_it_says_what_is_missing(printed_by):
     ("arguments", "token", "words"),
     [
         (["emacs"], "", "claude-code, claude-desktop, codex"),
+        (["openai"], "", "openai-agents"),
         (["codex", "--url", "ask.example.com"], "", "such as https://"),
         (["codex", "--url", REMOTE], "", "Set ASKRELAY_TOKEN"),
         (["codex", "--builtin-question"], "", "for claude-code"),

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from askrelay.connect import claude_code
+from askrelay.connect import claude_code, frameworks
 from askrelay.connect.steps import NAME, Step, command_or_snippet, merge, toml_table, yaml_entry
 from askrelay.connect.transports import TIMEOUT_SECONDS, HttpTransport, Transport, server_entry
 from askrelay_core.errors import Invalid
@@ -130,9 +130,23 @@ HOSTS = {
     "cursor": Host("Cursor", _cursor, "the User Rules in Cursor Settings", r"\$\{"),
     "crush": Host("Crush", _crush, "~/.config/crush/CRUSH.md", r"[$`\\]"),
     "hermes": Host("Hermes Agent", _hermes, "~/.hermes/SOUL.md", r"\$\{"),
+    "langgraph": Host("LangGraph", frameworks.langgraph, "its system_prompt", r"\$\{"),
+    "openai-agents": Host("OpenAI Agents", frameworks.openai_agents, "its instructions"),
+    "pydantic-ai": Host("Pydantic AI", frameworks.pydantic_ai, "its instructions"),
 }
 
-_OTHER_NAMES = {"claude": "claude-code", "geminicli": "gemini", "codexcli": "codex", "hermesagent": "hermes"}
+_OTHER_NAMES = {
+    "claude": "claude-code",
+    "geminicli": "gemini",
+    "codexcli": "codex",
+    "hermesagent": "hermes",
+    **dict.fromkeys(["langchain", "langchainmcp", "langchainmcpadapters"], "langgraph"),
+    # Plain `openai` is left out, since it could also mean Codex.
+    **dict.fromkeys(
+        ["agentssdk", "openaiagent", "openaiagentsdk", "openaiagentssdk", "openaiagentspython"], "openai-agents"
+    ),
+    **dict.fromkeys(["pydantic", "pydanticaislim"], "pydantic-ai"),
+}
 
 
 def host_named(typed: str) -> Host:
