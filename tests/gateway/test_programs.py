@@ -133,3 +133,37 @@ async def test_a_bad_parameter_of_the_list_is_named(program, query):
     reply = await program.request("GET", f"questions?{query}")
     assert reply.status == 422
     assert f"`{query.partition('=')[0]}`" in reply.body["error"]["message"]
+
+
+async def test_session_rules_let_a_person_allow_for_the_session(program, person):
+    asked = await program.ask(permission={"toolName": "refund", "input": {}}, sessionRules=["Any refund"])
+    assert (await person.question(asked["id"]))["sessionRules"] == ["Any refund"]
+
+    reply = await person.answer(asked["id"], {"behavior": "allow", "forSession": True})
+
+    assert reply.body["answer"] == {"behavior": "allow", "forSession": True}
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"sessionRules": "any"}, {"sessionRules": [" "]}, {"sessionRules": ["a"] * 51}, {"patienceMs": 20}]
+)
+async def test_wrong_session_rules_or_patience_are_refused_by_name(program, wrong):
+    reply = await program.request("POST", "questions", {"permission": {"toolName": "refund", "input": {}}, **wrong})
+
+    assert reply.status == 422
+    assert reply.body["error"]["message"].startswith(f"`{next(iter(wrong))}`")
+
+
+async def test_patience_ends_a_question_only_once_nobody_waits(program, person, raw_store):
+    left, waited_for = [(await program.ask(question="Ship it?", patienceMs=20_000))["id"] for _ in range(2)]
+    usual = (await program.ask(question="Ship it?"))["id"]
+    for question_id in (left, waited_for, usual):
+        raw_store.age(question_id, 60)
+    await program.request("GET", f"questions/{waited_for}?wait=0.01")
+
+    await raw_store.sweep_past_observation()
+
+    assert {card["id"] for card in await person.questions()} == {waited_for, usual}
+    raw_store.age(waited_for, 60)
+    await raw_store.sweep_past_observation()
+    assert (await person.question(waited_for))["reason"] == "The agent did not come back for the answer."

@@ -51,6 +51,8 @@ class Ask:
     attachments: tuple[Given, ...] = ()
     # The program's own data, which is given back to its token and never shown to people.
     metadata: dict[str, Any] | None = None
+    # The question is cancelled once nobody has waited for it for this long.
+    patience_ms: int | None = None
 
     @property
     def kept(self) -> bool:

@@ -129,11 +129,11 @@ _COMMON = (
 _WAIT = Name("wait")
 
 _SINGLE = (_QUESTION, Name("type", "questiontype answertype responsetype inputtype"), _OPTIONS)
-_POSTED = (*_COMMON, Name("metadata"))
+_POSTED = (*_COMMON, Name("metadata"), Name("patienceMs"))
 
 POSTED_ASK = (*_SINGLE, *_POSTED)
 POSTED_FORM = (_QUESTIONS, *_POSTED)
-POSTED_APPROVAL = (Name("permission"), Name("type"), *_POSTED)
+POSTED_APPROVAL = (Name("permission"), Name("sessionRules"), Name("type"), *_POSTED)
 ASK = (*_SINGLE, *_COMMON, _WAIT)
 ASK_AS_FORM = (replace(_QUESTIONS, is_unlisted=True), *_COMMON, _WAIT)
 FORM = (_QUESTIONS, _CONTEXT)

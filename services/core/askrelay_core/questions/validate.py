@@ -236,7 +236,8 @@ def _form_of_any_size(given: Arguments) -> Content:
 def _approval(given: Arguments) -> Content:
     if _stated_type(given) not in (None, permission.Approval.name):
         raise refusal("type", "must be left out of an approval", f'{{"permission": {permission.PERMISSION_EXAMPLE}}}')
-    return replace(permission.read_posted_approval(given["permission"]), context=_context(given))
+    content = permission.read_posted_approval(given["permission"], given.get("sessionRules"))
+    return replace(content, context=_context(given))
 
 
 def _ask_from(given: Arguments, default_timeout_ms: int) -> Ask:
@@ -256,6 +257,7 @@ def _ask_from(given: Arguments, default_timeout_ms: int) -> Ask:
         usual_timeout=timeout_ms is None,
         attachments=read_attachments(given["attachments"]) if "attachments" in given else (),
         metadata=read_metadata(given["metadata"]) if "metadata" in given else None,
+        patience_ms=_timeout(given["patienceMs"], "patienceMs") if "patienceMs" in given else None,
     )
 
 
@@ -303,12 +305,12 @@ def _kind_named(stated: object) -> Kind[Any] | None:
     return None
 
 
-def _timeout(value: object) -> int | None:
-    ms = fields.milliseconds(value, "timeoutMs", _TIMEOUT)
+def _timeout(value: object, field: str = "timeoutMs") -> int | None:
+    ms = fields.milliseconds(value, field, _TIMEOUT)
     if ms is not None and ms < limits.MIN_TIMEOUT_MS:
-        raise refusal("timeoutMs", f"is in milliseconds and must be at least {limits.MIN_TIMEOUT_MS}", _TIMEOUT)
+        raise refusal(field, f"is in milliseconds and must be at least {limits.MIN_TIMEOUT_MS}", _TIMEOUT)
     if ms is not None and ms > limits.MAX_TIMEOUT_MS:
-        raise refusal("timeoutMs", f"must be at most {limits.MAX_TIMEOUT_MS} milliseconds (7 days)", _TIMEOUT)
+        raise refusal(field, f"must be at most {limits.MAX_TIMEOUT_MS} milliseconds (7 days)", _TIMEOUT)
     return ms
 
 

@@ -141,7 +141,7 @@ class AskService:
 
     async def ask_without_waiting(self, ask: Ask, caller: Caller) -> AskResult:
         """Stores a question, and holds no call for it."""
-        return await self._store_question(ask, caller, None)
+        return await self._store_question(ask, caller, None, ask.patience_ms)
 
     async def ask_approval(self, content: Content, caller: Caller, mark: str | None = None) -> Question | HeldCall:
         ask = Ask(content, caller.policy.approval_timeout_ms, fixed_deadline=True, mark=mark)

@@ -42,6 +42,12 @@ _COMMON_ARGUMENTS = {name: _ASK[name] for name in ("context", "key", "to", "prio
         "maximum": limits.MAX_TIMEOUT_MS,
         "description": "How long the person has, in milliseconds: 24 hours by default.",
     },
+    "patienceMs": {
+        "type": "integer",
+        "minimum": limits.MIN_TIMEOUT_MS,
+        "maximum": limits.MAX_TIMEOUT_MS,
+        "description": "Cancel the question once no request has waited for it for this long.",
+    },
     "metadata": {
         "type": "object",
         "additionalProperties": True,
@@ -54,6 +60,12 @@ _TOOL_CALL = {
     "properties": {"toolName": _TEXT, "input": {"type": "object", "additionalProperties": True}, "toolUseId": _TEXT},
     "required": ["toolName", "input"],
     "additionalProperties": False,
+}
+_SESSION_RULES = {
+    "type": "array",
+    "items": _TEXT,
+    "maxItems": limits.OPTIONS,
+    "description": "What your program will allow without asking again if the answer has `forSession`.",
 }
 _FORM = TOOLS["AskUserQuestion"].input_schema
 
@@ -197,7 +209,7 @@ def document() -> Schema:
     schemas["Form"] = _FORM | {"properties": _FORM["properties"] | _COMMON_ARGUMENTS}
     schemas["Approval"] = {
         "type": "object",
-        "properties": {"permission": _TOOL_CALL, **_COMMON_ARGUMENTS},
+        "properties": {"permission": _TOOL_CALL, "sessionRules": _SESSION_RULES, **_COMMON_ARGUMENTS},
         "required": ["permission"],
     }
     return {

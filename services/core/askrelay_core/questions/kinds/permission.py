@@ -16,6 +16,7 @@ from askrelay_core.questions.names import Arguments
 
 _INPUT_EXAMPLE = '{"command": "ls"}'
 PERMISSION_EXAMPLE = f'{{"toolName": "Bash", "input": {_INPUT_EXAMPLE}}}'
+_RULES_EXAMPLE = '["Any call of refund"]'
 _DECISION_EXAMPLE = '{"behavior": "allow"}'
 
 # The words that the app shows for an approval, in English and in Portuguese.
@@ -94,8 +95,8 @@ def read_approval(arguments: Arguments, input_field: str = "input", session_rule
     return _content_of(_permission(arguments, "tool_name", input_field, "tool_use_id"), session_rules)
 
 
-def read_posted_approval(value: object) -> Content:
-    """Reads the `permission` of an ask on /v1. Raises Invalid."""
+def read_posted_approval(value: object, session_rules: object = None) -> Content:
+    """Reads the `permission` and the `sessionRules` of an ask on /v1. Raises Invalid."""
     given = fields.decoded(value)
     if not isinstance(given, dict):
         raise refusal("permission", "must be an object", PERMISSION_EXAMPLE)
@@ -105,7 +106,15 @@ def read_posted_approval(value: object) -> Content:
         rule = "may hold only toolName, input and toolUseId: the tool's arguments go in `input`"
         raise refusal("permission", rule, PERMISSION_EXAMPLE)
     by_path = {f"permission.{name}": each for name, each in found.arguments.items()}
-    return _content_of(_permission(by_path, "permission.toolName", "permission.input", "permission.toolUseId"))
+    permission = _permission(by_path, "permission.toolName", "permission.input", "permission.toolUseId")
+    return _content_of(permission, _session_rules(session_rules))
+
+
+def _session_rules(value: object) -> list[str] | None:
+    rules = fields.array(value, "sessionRules", _RULES_EXAMPLE)
+    if len(rules) > limits.OPTIONS:
+        raise refusal("sessionRules", f"may have at most {limits.OPTIONS} rules", _RULES_EXAMPLE)
+    return [fields.text(rule, "sessionRules", limits.KEY_LENGTH, _RULES_EXAMPLE) for rule in rules] or None
 
 
 def _permission(arguments: Arguments, name_field: str, input_field: str, use_id_field: str) -> Permission:

@@ -99,7 +99,10 @@ if args.mark then
   if is_follow_up(id) then require_format_2() end
   call('SET', key('session', args.session, 'marked'), 1, 'PX', int(args.timeout + MINUTE))
 end
-if not args.hold then call('HSET', question, 'idleSince', int(now)) end
+if not args.hold then
+  call('HSET', question, 'idleSince', int(now))
+  if args.patience then schedule_unattended_cancel(id, now) end
+end
 if args.key then
   call('HSET', question, 'key', args.key, 'fingerprint', args.fingerprint)
   call('SET', key('key', args.key), id)
