@@ -7,6 +7,8 @@ from playwright.async_api import expect
 
 from browser.driver import PHONE, button, card, dialog, replies_sent, rows, stop_time, tab, wait_for_service_worker
 from browser.host import NPM_TEST, REQUESTS
+from harness.files import upload
+from harness.rest import RestAgent
 
 
 def field(page, name):
@@ -298,3 +300,20 @@ async def test_a_page_whose_files_a_deploy_took_away_still_reaches_the_approval(
     await button(page, "Allow").click()
     assert (await decision)["behavior"] == "allow"
     assert not proxy.assets_gone
+
+
+@pytest.mark.parametrize("context", ["The parcel came **broken**.", "A long story. " * 400 + "It came **broken**."])
+async def test_a_programs_approval_shows_its_context_and_files_and_can_be_edited(server, http, phone, context):
+    program = RestAgent(server, http)
+    receipt = await upload(program, b"Order 7", "receipt.txt")
+    permission = {"toolName": "refund", "input": {"amount": 120}}
+    asked = await program.ask(permission=permission, context=context, attachments=[receipt["id"]])
+    await expect(card(phone).locator(".context strong")).to_have_text("broken")
+    await expect(card(phone)).to_contain_text("receipt.txt")
+    await expect(button(phone, "Give me more time")).to_be_visible()
+
+    await button(phone, "Edit").tap()
+    await field(phone, "amount").fill("12")
+    await button(phone, "Allow edited").tap()
+    ended = (await program.request("GET", f"questions/{asked['id']}?wait=10")).body
+    assert ended["answer"] == {"behavior": "allow", "updatedInput": {"amount": 12}}

@@ -5,6 +5,7 @@ import { useMemo } from "preact/hooks";
 import { holdsRounded } from "../api/json";
 import type { Permission, Question, ToolInput } from "../api/types";
 import { Card, type CardProps } from "../cards/Card";
+import { Context } from "../cards/Context";
 import { Missing } from "../cards/Missing";
 import { Diff } from "../diff/Diff";
 import { kindOf } from "../kinds";
@@ -101,6 +102,7 @@ export function Request({ question, failing, open }: CardProps & { open?: boolea
           {shown.main}
           <Fields of={shown.rest} />
           {Object.keys(input).length === 0 && <p class="explain">{w.noInput}</p>}
+          <Context question={question} failing={failing} incomplete={question.truncated} />
         </>
       )}
       {open && input && <MoreBelow text={w.moreBelow} />}

@@ -1,10 +1,8 @@
 import type { ComponentType } from "preact";
 import { useRef } from "preact/hooks";
 import type { Question } from "../api/types";
-import { Attachments } from "../files/lazy";
 import { t } from "../i18n";
 import { kindOf } from "../kinds";
-import { Markdown } from "../markdown/Markdown";
 import { ThreadIfAny } from "../messages/lazy";
 import { cardTarget } from "../messages/state";
 import { isDelayed, outgoingTo } from "../state/outbox";
@@ -12,9 +10,9 @@ import { useShown } from "../state/shown";
 import { Route } from "../team/lazy";
 import { Answering, type DockProps } from "./Answering";
 import { CardHead } from "./CardHead";
+import { Context } from "./Context";
 import { useFocusAndScroll } from "./focus";
 import { Sending, useLock } from "./lock";
-import { Missing } from "./Missing";
 import { Outcome } from "./Outcome";
 import { Unsent } from "./Unsent";
 import { Wording } from "./Wording";
@@ -40,14 +38,13 @@ function Asked({ question, failing, locked, open }: BodyProps) {
   return (
     <>
       {(!Fields || kindOf(question).keepsWording) && <Wording question={question} />}
-      <Attachments files={question.attachments} />
-      {(context || truncated) && (
-        <section class="context" aria-label={t.context} tabIndex={Fields ? 0 : undefined}>
-          {mayHaveContext && <h3 class="eyebrow">{t.context}</h3>}
-          {context && <Markdown source={context} />}
-          {truncated && <Missing question={question} failing={failing} />}
-        </section>
-      )}
+      <Context
+        question={question}
+        failing={failing}
+        incomplete={truncated}
+        titled={Boolean(mayHaveContext)}
+        scrolls={Fields !== undefined}
+      />
       {Fields && <Fields question={question} locked={locked} />}
     </>
   );

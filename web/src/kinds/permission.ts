@@ -11,5 +11,5 @@ export const permission: Kind<Decision> = {
   answerText: decisionText,
   note: { label: t.reason, shown: reveal },
   searched: ({ permission }) => ({ ...permission, toolUseId: null }),
-  isLoading: ({ permission }) => permission?.input === null,
+  isLoading: ({ permission, truncated }) => truncated || permission?.input === null,
 };

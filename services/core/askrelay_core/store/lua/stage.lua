@@ -17,16 +17,17 @@ local function index_question(id, q)
   for _, recipient in ipairs(cjson.decode(q.recipients)) do
     call('ZADD', staged(pending and 'pending' or 'settled', recipient), q.order, id)
   end
-  call('ZADD', staged('token', q.token, pending and 'asked' or 'ended'), q.order, id)
   if pending then
     call('ZADD', staged('asked'), q.createdAt, id)
     call('ZADD', staged('deadlines'), q.expiresAt, id)
     call('ZADD', staged('routing'), 0, id)
     call('SADD', staged('token', q.token, 'pending'), id)
+    call('ZADD', staged('token', q.token, 'asked'), q.order, id)
     if q.patience then call('ZADD', staged('unattended'), int(now + q.patience), id) end
     if q.session then call('SADD', staged('session', q.session, 'asked'), id) end
   else
     call('ZADD', staged('ended'), q.settledAt, id)
+    call('ZADD', staged('token', q.token, 'ended'), q.order, id)
   end
   -- A backup holds no leases. An agent that still waits takes a new one.
   call('HSETNX', staged('question', id), 'idleSince', int(now))
