@@ -62,7 +62,7 @@ class StdioHost:
         self.command, self.cwd = [*map(str, command), *map(str, flags)], cwd or server.data_dir.parent
         self.env = server.env | {variable: str(value) for variable, value in env.items()}
         self.revision, self.client = revision, {"name": name, "version": "1"}
-        self.stderr, self.notifications = "", []
+        self.stderr, self.notifications, self.requests = "", [], []
         self.batch_replies = asyncio.Queue()
         self._ids, self._replies = itertools.count(1), {}
 
@@ -94,7 +94,7 @@ class StdioHost:
         return await asyncio.wait_for(self.process.wait(), 40)
 
     def notify(self, method, **params):
-        self._write({"method": method, "params": params})
+        self.write({"method": method, "params": params})
 
     def request(self, method, params=None, *, bare=False):
         """Returns a future of the whole response, which has the request's `id`. `bare` leaves out the revision."""
@@ -108,7 +108,7 @@ class StdioHost:
         reply = _Reply()
         reply.id = next(self._ids)
         self._replies[reply.id] = reply
-        self._write({"id": reply.id, "method": method, "params": params})
+        self.write({"id": reply.id, "method": method, "params": params})
         return reply
 
     def start(self, tool="ask_user", *, progress=None, **arguments):
@@ -138,7 +138,7 @@ class StdioHost:
     def send_batch(self, messages):
         self.process.stdin.write(json.dumps(messages).encode() + b"\n")
 
-    def _write(self, message):
+    def write(self, message):
         self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
 
     async def _read_stdout(self):
@@ -150,7 +150,9 @@ class StdioHost:
                     continue
                 assert message["jsonrpc"] == "2.0"
                 reply = self._replies.get(message.get("id"))
-                if reply is None:
+                if "id" in message and "method" in message:
+                    self.requests.append(message)
+                elif reply is None:
                     self.notifications.append(message)
                 elif not reply.cancelled():
                     reply.set_result(message)

@@ -1,10 +1,13 @@
-"""Logs go to stderr: readable on a terminal, JSON elsewhere. They carry ids, never text or secrets."""
+"""Logs go to stderr: readable on a terminal, JSON elsewhere. They carry ids, never text or secrets.
 
+structlog is imported late, since the commands that must start quickly do without it.
+"""
+
+import json
 import logging
 import sys
 from contextlib import suppress
-
-import structlog
+from datetime import UTC, datetime
 
 
 class _Stderr:
@@ -17,21 +20,48 @@ class _Stderr:
     warning = error = exception = info
 
 
-def configure_logs() -> None:
-    stamp: list[structlog.typing.Processor] = [
-        structlog.stdlib.add_log_level,
-        structlog.processors.TimeStamper(fmt="iso", utc=True),
-        structlog.processors.format_exc_info,
-    ]
-    # There is no stderr under `2>&-`.
-    on_terminal = sys.stderr and sys.stderr.isatty()
-    renderer = structlog.dev.ConsoleRenderer() if on_terminal else structlog.processors.JSONRenderer()
+class _LikeStructlog(logging.Formatter):
+    """Gives a record of `logging` the form of structlog's lines. Of its `extra` fields, only `cause` is shown."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        level = record.levelname.lower()
+        timestamp = datetime.fromtimestamp(record.created, UTC).isoformat().replace("+00:00", "Z")
+        line = {"cause": record.cause} if hasattr(record, "cause") else {}
+        line |= {"event": record.getMessage(), "level": level, "timestamp": timestamp}
+        if record.exc_info:
+            line["exception"] = self.formatException(record.exc_info)
+        if not _on_terminal():
+            return json.dumps(line, default=repr)
+        from structlog.dev import ConsoleRenderer
+
+        return ConsoleRenderer()(None, level, line)
+
+
+def configure_standard_logs() -> None:
+    """Sets up `logging`, which the libraries, the stdio bridge and the Python client use."""
     handler = logging.StreamHandler()
-    handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=stamp))
+    handler.setFormatter(_LikeStructlog())
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
+
+
+def configure_logs() -> None:
+    """Sets up structlog too, which would otherwise write to stdout."""
+    import structlog
+
+    configure_standard_logs()
     structlog.configure(
-        processors=[*stamp, renderer],
+        processors=[
+            structlog.stdlib.add_log_level,
+            structlog.processors.TimeStamper(fmt="iso", utc=True),
+            structlog.processors.format_exc_info,
+            structlog.dev.ConsoleRenderer() if _on_terminal() else structlog.processors.JSONRenderer(),
+        ],
         wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
         logger_factory=lambda *_: _Stderr(),
         cache_logger_on_first_use=True,
     )
+
+
+def _on_terminal() -> bool:
+    # There is no stderr under `2>&-`.
+    return sys.stderr is not None and sys.stderr.isatty()

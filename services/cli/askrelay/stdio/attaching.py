@@ -8,7 +8,8 @@ from typing import Self
 
 from askrelay.client.files import Upload
 from askrelay.stdio import local_files, path_rules
-from askrelay.stdio.gateway_session import GatewaySession, Json
+from askrelay.stdio.gateway_session import GatewaySession
+from askrelay.stdio.messages import Json
 from askrelay.stdio.path_rules import Places
 from askrelay_core import limits
 from askrelay_core.errors import Invalid

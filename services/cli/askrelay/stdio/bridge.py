@@ -2,18 +2,18 @@
 
 import asyncio
 import itertools
+import logging
 import math
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any
-
-import structlog
 
 from askrelay.local import instance
 from askrelay.local.background import ignore_project_variables, was_stopped
 from askrelay.stdio.attaching import Attaching, HostRoots
 from askrelay.stdio.call import BridgedCall
-from askrelay.stdio.gateway_session import GatewaySession, Json, retry_while_away
+from askrelay.stdio.gateway_session import GatewaySession, retry_while_away
+from askrelay.stdio.messages import Json
 from askrelay.stdio.options import BridgeOptions
 from askrelay.stdio.originals import Originals
 from askrelay.stdio.servers import LocalServer, RemoteServer
@@ -24,14 +24,14 @@ from askrelay_gateway.holding.hold_policy import HoldPolicy
 from askrelay_gateway.tools.catalog import tools_to_list
 from askrelay_gateway.tools.definitions import read_attachment
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 # Codex gives a server 10 s to start and list its tools, and then does without it.
 _LIST_SECONDS = 7
 _PROGRESS_SECONDS = 15
 _SHUTDOWN_SECONDS = 5
 
-Progress = Callable[[float], Awaitable[None]]
+Progress = Callable[[int], None]
 
 
 class Bridge:
@@ -124,7 +124,7 @@ async def _send_progress(progress: Progress | None) -> None:
     """Sends progress on the bridge's own clock, so that a host that times out on silence waits through a restart."""
     if progress:
         for count in itertools.count(1):
-            await progress(count)
+            progress(count)
             await asyncio.sleep(_PROGRESS_SECONDS)
 
 

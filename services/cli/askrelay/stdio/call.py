@@ -3,16 +3,16 @@
 import asyncio
 import base64
 import json
+import logging
 import math
 import time
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
 
-import structlog
-
 from askrelay.stdio.attaching import Attaching
-from askrelay.stdio.gateway_session import RETRY_SECONDS, GatewaySession, Json, is_stream, result_of, retry_while_away
+from askrelay.stdio.gateway_session import RETRY_SECONDS, GatewaySession, is_stream, result_of, retry_while_away
+from askrelay.stdio.messages import Json
 from askrelay.stdio.servers import ServerAway
 from askrelay_core.errors import AskrelayError, Invalid, SetupError
 from askrelay_core.questions.validate import read_priority, read_question_id
@@ -22,7 +22,7 @@ from askrelay_gateway.tools.catalog import TOOLS
 from askrelay_gateway.tools.definitions import wait_for_answer
 from askrelay_gateway.tools.tool import WaitsFor
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 # A hold ends 10 s or more before its host's timeout. This much of that is allowed for the server's reply to arrive.
 _GRACE_SECONDS = 3

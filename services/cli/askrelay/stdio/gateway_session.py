@@ -13,24 +13,20 @@ import os
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import httpx2
-import structlog
-from mcp.shared.exceptions import MCPError
 
 from askrelay.client.files import Upload
 from askrelay.client.target import Target, http_client
+from askrelay.stdio.messages import Json, RpcError
 from askrelay.stdio.options import BridgeOptions
 from askrelay.stdio.servers import LocalServer, RemoteServer, ServerAway
 from askrelay_core.errors import Invalid, SetupError
 from askrelay_gateway.approvals.marks import HOST_SESSION_HEADER
 from askrelay_gateway.holding.hold_policy import HEARTBEAT_SECONDS, SHORT_HOLD_SECONDS
 
-log = structlog.get_logger()
-
 T = TypeVar("T")
-Json = dict[str, Any]
 
 RETRY_SECONDS = 0.5
 _REVISION = "2025-11-25"
@@ -184,7 +180,7 @@ def _result(body: bytes | str, response: httpx2.Response) -> Json:
         case {"result": dict(result)}:
             return result
         case {"error": {"code": int(code), "message": str(message)}}:
-            raise MCPError(code, message)
+            raise RpcError(code, message)
     raise SetupError(f"{response.url.host} does not reply as askrelay does. Check --url (ASKRELAY_URL).")
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from askrelay.client.files import name_of_download
 from askrelay.local.data_dir import private_file
-from askrelay.stdio.gateway_session import GatewaySession, Json
+from askrelay.stdio.gateway_session import GatewaySession
+from askrelay.stdio.messages import Json
 from askrelay.stdio.servers import ServerAway
 from askrelay_core.errors import AskrelayError, SetupError
 from askrelay_core.questions.attachments import file_id_in

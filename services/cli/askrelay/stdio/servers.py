@@ -1,15 +1,14 @@
 """Finds the gateway and the token to use, and starts the local server if it is not running."""
 
 import asyncio
-
-import structlog
+import logging
 
 from askrelay.client.target import Target, find_target, local_target
 from askrelay.local import background, instance
 from askrelay_core.http.origins import is_loopback
 from askrelay_core.settings import Settings, load_settings
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 # After `askrelay stop`, a waiting agent leaves the server down for this long. That gives the user time to run `askrelay
 # serve` with other flags, or `askrelay restore`.

@@ -15,11 +15,11 @@ def run_bridge(options: BridgeOptions) -> NoReturn:
     parent = os.getppid()
     # The host waits for these imports, and garbage collection would add a tenth to their time and free nothing.
     gc.disable()
-    from askrelay.stdio.stdio_server import StdioServer
+    from askrelay.stdio.stdio_server import serve
 
     gc.freeze()
     gc.enable()
-    asyncio.run(StdioServer(replace(options, name=options.name or _folder_name()), parent).serve())
+    asyncio.run(serve(replace(options, name=options.name or _folder_name()), parent))
 
 
 def _folder_name() -> str | None:

@@ -1,73 +1,65 @@
 """The MCP server that the host talks to. It runs until stdin ends, a signal comes, or the pipes break."""
 
 import asyncio
+import logging
 import os
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
-import mcp_types as types
-import structlog
-from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
-from mcp.shared.exceptions import MCPError
-
-from askrelay.stdio.host_roots import RootsNeeded, host_roots
+from askrelay.stdio.host_connection import HostConnection
+from askrelay.stdio.host_roots import ASK_FOR_ROOTS, RootsNeeded, host_roots
+from askrelay.stdio.lines import LineWriter, claim_stdio, read_lines
+from askrelay.stdio.messages import INTERNAL_ERROR, Json, Request, RpcError, is_id
 from askrelay.stdio.options import BridgeOptions
-from askrelay.stdio.pipes import Pipes
-from askrelay_core import __version__
+from askrelay.stdio.revisions import Caller
 from askrelay_core.errors import AskrelayError
 from askrelay_core.signals import on_stop_signals
-from askrelay_gateway.tools.instructions import INSTRUCTIONS
 
 if TYPE_CHECKING:
     from askrelay.stdio.bridge import Bridge
 
-log = structlog.get_logger()
-
-Context = ServerRequestContext[Any, Any]
+log = logging.getLogger(__name__)
 
 # A dying process's pipes close a moment before its children are orphaned.
 _ORPHAN_DELAY_SECONDS = 0.03
 # How long to go on serving requests that came with the end of stdin, as from `printf … | askrelay stdio`.
 _LAST_REPLIES_SECONDS = 20
+_POLL_SECONDS = 0.05
 
 
-class StdioServer:
+async def serve(options: BridgeOptions, parent: int) -> NoReturn:
+    await _StdioServer(options, parent).run()
+
+
+class _StdioServer:
     def __init__(self, options: BridgeOptions, parent: int) -> None:
         self._options = options
         self._parent = parent
         self._bridge: Bridge | None = None
-        self._open_requests = 0
-        self._server: Server[Any] = Server(
-            "askrelay",
-            version=__version__,
-            instructions=INSTRUCTIONS,
-            on_list_tools=self._list_tools,
-            on_call_tool=self._call_tool,
-        )
+        self._stdin, stdout = claim_stdio()
+        self._writer = LineWriter(stdout)
+        self._host = HostConnection(self._writer, self._serve_tools)
 
-    async def serve(self) -> NoReturn:
+    async def run(self) -> NoReturn:
         loop, signalled = asyncio.get_running_loop(), asyncio.Event()
         on_stop_signals(lambda *_: loop.call_soon_threadsafe(signalled.set))
-        stdin_ended: asyncio.Future[None] = loop.create_future()
-        talking = asyncio.create_task(Pipes().serve(self._server, stdin_ended))
+        reading = asyncio.create_task(self._host.read(read_lines(self._stdin)))
         told_to_stop = asyncio.create_task(signalled.wait())
-        endings: list[asyncio.Future[Any]] = [talking, stdin_ended, told_to_stop]
+        broken = self._writer.broken
+        endings: list[asyncio.Future[Any]] = [reading, broken, told_to_stop]
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         try:
-            if talking.done() and (error := talking.exception()):
-                log.error("The host can no longer be reached on stdin and stdout.", cause=repr(error))
+            if cause := broken.result() if broken.done() else reading.done() and reading.exception():
+                log.error("The host can no longer be reached on stdin and stdout.", extra={"cause": repr(cause)})
             await self._shut_down(told_to_stop)
         except Exception as error:
-            log.error("The bridge could not end its session.", cause=repr(error))
+            log.error("The bridge could not end its session.", extra={"cause": repr(error)})
         finally:
-            with suppress(OSError):
+            with suppress(OSError, AttributeError):
                 sys.stderr.flush()
-            # A normal exit would cancel the held calls as if the host had, and would wait for the thread that reads
-            # stdin.
+            # A normal exit would cancel the held calls as if the host had.
             os._exit(0)
 
     async def _shut_down(self, told_to_stop: asyncio.Task[Any]) -> None:
@@ -87,44 +79,35 @@ class StdioServer:
             await self._bridge.finish_withdrawals()
 
     async def _last_replies(self) -> None:
-        while self._open_requests > (self._bridge.waiting_calls if self._bridge else 0):  # noqa: ASYNC110
-            await asyncio.sleep(0.05)
-        # Give the SDK time to write the replies.
-        await asyncio.sleep(0.05)
+        while self._host.open_requests > (self._bridge.waiting_calls if self._bridge else 0):  # noqa: ASYNC110
+            await asyncio.sleep(_POLL_SECONDS)
+        # A reply is queued a moment after its request has ended.
+        await asyncio.sleep(_POLL_SECONDS)
+        await self._writer.drain()
 
-    async def _list_tools(self, context: Context, _: object) -> types.ListToolsResult:
-        async with self._request(context) as bridge:
-            return types.ListToolsResult.model_validate(await bridge.list_tools())
-
-    async def _call_tool(
-        self, context: Context, params: types.CallToolRequestParams
-    ) -> types.CallToolResult | types.InputRequiredResult:
-        async def progress(count: float) -> None:
-            await context.session.report_progress(count, message="Waiting for a person to answer")
-
-        wants_progress = (context.meta or {}).get("progress_token") is not None
-        async with self._request(context) as bridge:
-            arguments, roots = params.arguments or {}, partial(host_roots, context, params)
-            try:
-                result = await bridge.call_tool(params.name, arguments, progress if wants_progress else None, roots)
-            except RootsNeeded as needed:
-                return needed.result
-            return types.CallToolResult.model_validate(result)
-
-    @asynccontextmanager
-    async def _request(self, context: Context) -> AsyncIterator["Bridge"]:
-        self._open_requests += 1
+    async def _serve_tools(self, request: Request, caller: Caller) -> Json:
         try:
             if self._bridge is None:
                 # It is imported only now, so that `initialize` does not wait for it.
                 from askrelay.stdio.bridge import Bridge
 
-                params = context.session.client_params
-                client = params.client_info if params else types.Implementation(name="", version="")
-                self._bridge = Bridge(self._options, {"name": client.name, "version": client.version})
-            yield self._bridge
+                self._bridge = Bridge(self._options, {"name": caller.name, "version": caller.version})
+            if request.method == "tools/list":
+                return await self._bridge.list_tools()
+            return await self._call_tool(self._bridge, request.params, caller)
         except (AskrelayError, OSError) as error:
             log.error(str(error))
-            raise MCPError(types.INTERNAL_ERROR, str(error)) from None
-        finally:
-            self._open_requests -= 1
+            raise RpcError(INTERNAL_ERROR, str(error)) from None
+
+    async def _call_tool(self, bridge: "Bridge", params: Json, caller: Caller) -> Json:
+        token = (params.get("_meta") or {}).get("progressToken")
+
+        def progress(count: int) -> None:
+            note = {"progressToken": token, "progress": count, "message": "Waiting for a person to answer"}
+            self._host.notify("notifications/progress", note)
+
+        arguments, roots = params.get("arguments") or {}, partial(host_roots, self._host, caller, params)
+        try:
+            return await bridge.call_tool(params["name"], arguments, progress if is_id(token) else None, roots)
+        except RootsNeeded:
+            return ASK_FOR_ROOTS

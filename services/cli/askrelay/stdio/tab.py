@@ -1,12 +1,12 @@
 """Shows a question to the person at this machine, by opening a browser tab or printing the inbox's address."""
 
 import asyncio
+import logging
 import subprocess
 import sys
 
 import click
 import httpx2
-import structlog
 
 from askrelay.client.target import http_client
 from askrelay.local import instance
@@ -17,7 +17,7 @@ from askrelay_core.errors import AskrelayError
 from askrelay_core.identity import OWNER
 from askrelay_core.settings import Settings
 
-log = structlog.get_logger()
+log = logging.getLogger(__name__)
 
 # The server first waits for an open inbox to reconnect.
 _CLAIM_SECONDS = 25
