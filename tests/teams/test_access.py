@@ -66,6 +66,8 @@ ROUTES = {
     "GET /api/questions/{question_id}": [AND_ADMINS],
     "POST /api/questions/{question_id}/answer": [ITS_PEOPLE, {"answer": "A"}],
     "POST /api/questions/{question_id}/decline": [ITS_PEOPLE],
+    # It gives an outcome for each id, and tests/realtime/test_bulk.py checks those for each role.
+    "POST /api/questions/bulk": [people(200), {"ids": [str(uuid.uuid4())], "action": "decline", "answerId": "a"}],
     "POST /api/questions/{question_id}/extend": [ITS_PEOPLE, {"expiresAt": "2999-01-01T00:00:00Z"}],
     "POST /api/questions/{question_id}/handover": [AND_ADMINS, {"to": "outsider"}],
     "POST /api/files": [people(201), "a file"],

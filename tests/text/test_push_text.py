@@ -62,6 +62,7 @@ async def test_a_large_approval_is_listed_and_pushed_with_its_path(agent, person
     call = await agent.start("permission_prompt", tool_name="Write", input=given)
     assert (await phone.received()).notification["body"] == "Allow Write? /srv/__init__.py"
     listed = await person.card()
+    assert listed["permission"].pop("digest")
     assert listed["permission"] == {"toolName": "Write", "input": None, "toolUseId": None, "gist": "/srv/__init__.py"}
     whole = await person.get(f"/api/questions/{listed['id']}")
     assert whole["permission"] == {"toolName": "Write", "input": given, "toolUseId": None}

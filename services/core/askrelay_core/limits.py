@@ -28,6 +28,8 @@ MESSAGES_IN_THREAD = 100
 # How many groups have a label of their own in the metrics.
 GROUP_LABELS = 50
 PAGE = 200
+# How many questions one request may allow, deny or decline.
+BULK_IDS = 200
 
 FILE_BYTES = 25 * 1024 * 1024
 # How many files one ask, notice or answer may have.

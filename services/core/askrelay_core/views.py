@@ -130,6 +130,19 @@ class QuestionPage(WithUnavailable):
     next: str | None
 
 
+BulkOutcome = Literal["allowed", "denied", "declined", "already_ended", "not_found", "not_approval", "failed"]
+
+
+class BulkResult(TypedDict):
+    id: str
+    outcome: BulkOutcome
+
+
+class BulkResults(TypedDict):
+    results: list[BulkResult]
+    """One for each id that was sent, in the same order."""
+
+
 class WithAbout(TypedDict, total=False):
     about: Id
     """The question on whose card the notice appears."""

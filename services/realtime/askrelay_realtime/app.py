@@ -10,6 +10,7 @@ from askrelay_core.metrics import Gauge
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_realtime.admin import admin_routes
+from askrelay_realtime.bulk import bulk_routes
 from askrelay_realtime.chats import chat_routes
 from askrelay_realtime.destinations import destination_routes
 from askrelay_realtime.devices import device_routes
@@ -43,6 +44,7 @@ class Realtime:
         api.include_router(polling_routes(store, sessions, self._sockets))
         for routes in (inbox_routes, device_routes, push_routes, team_routes, admin_routes, token_routes):
             api.include_router(routes(store, settings, sessions))
+        api.include_router(bulk_routes(store, sessions))
         api.include_router(file_routes(store, sessions))
         api.include_router(chat_routes(store, sessions))
         api.include_router(message_routes(store, sessions))

@@ -5,6 +5,8 @@ export type View =
   | AgentList
   | Answer
   | Attachment
+  | BulkResult
+  | BulkResults
   | Changes
   | ChatLink
   | ChatLinkFate
@@ -132,6 +134,17 @@ export interface Attachment {
    */
   type: string;
   size: number;
+}
+export interface BulkResult {
+  id: string;
+  outcome:
+    "allowed" | "denied" | "declined" | "already_ended" | "not_found" | "not_approval" | "failed";
+}
+export interface BulkResults {
+  /**
+   * One for each id that was sent, in the same order.
+   */
+  results: BulkResult[];
 }
 /**
  * The same events, as pairs of a name and its data, for a browser that polls.
@@ -362,6 +375,10 @@ export interface Permission {
    * The start of the command, the path or the plan. It is sent in place of a large input.
    */
   gist?: string;
+  /**
+   * Sent where a list or an event leaves something out. It is equal for the same tool, whole input and context.
+   */
+  digest?: string;
 }
 export interface Notice {
   about?: string;

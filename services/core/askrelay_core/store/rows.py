@@ -83,6 +83,7 @@ def question_body(question_id: str, content: Content, agent: Agent) -> tuple[str
         shortened = {"context": None, **shortened}
     if not shortened:
         return encode(body), None
+    shortened |= kind_of(content.type).digest_fields(body | shortened, content)
     shortened["truncated"] = True
     return encode(body | shortened), encode({name: body[name] for name in shortened})
 

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 
 from askrelay_core.questions import options
 from askrelay_core.questions.fields import refusal
+from askrelay_core.questions.model import Content
 from askrelay_core.questions.names import Arguments
 from askrelay_core.questions.options import Choice
 
@@ -64,6 +65,10 @@ class Kind(ABC, Generic[PayloadT]):
 
     def shortened(self, payload: PayloadT, is_large: Callable[[object], bool]) -> dict[str, Any]:
         """Returns short stand-ins for the fields that are too large for a list. A single read still has them whole."""
+        return {}
+
+    def digest_fields(self, listed: PayloadT, whole: Content) -> dict[str, Any]:
+        """Returns stand-ins by which a list can tell identical questions, although it leaves a part of each out."""
         return {}
 
     @abstractmethod

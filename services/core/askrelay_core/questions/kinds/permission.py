@@ -1,5 +1,8 @@
 """An approval: an agent's host asks whether a tool may run with a given input."""
 
+import base64
+import hashlib
+import json
 import re
 from collections.abc import Callable
 from typing import Any, Literal, NotRequired
@@ -18,6 +21,8 @@ _INPUT_EXAMPLE = '{"command": "ls"}'
 PERMISSION_EXAMPLE = f'{{"toolName": "Bash", "input": {_INPUT_EXAMPLE}}}'
 _RULES_EXAMPLE = '["Any call of refund"]'
 _DECISION_EXAMPLE = '{"behavior": "allow"}'
+# Too long for an agent to find two requests that share a digest, and short enough to stay with a packed question.
+_DIGEST_BYTES = 24
 
 # The words that the app shows for an approval, in English and in Portuguese.
 _APPROVAL_WORDS = "allow permitir approval aprovação"
@@ -35,6 +40,8 @@ class Permission(TypedDict):
     toolUseId: str | None
     gist: NotRequired[str]
     """The start of the command, the path or the plan. It is sent in place of a large input."""
+    digest: NotRequired[str]
+    """Sent where a list or an event leaves something out. It is equal for the same tool, whole input and context."""
 
 
 class ApprovalPayload(TypedDict):
@@ -62,6 +69,12 @@ class Approval(Kind[ApprovalPayload]):
             return {}
         return {"permission": {**permission, "input": None, "gist": gist_of(permission["input"] or {})}}
 
+    def digest_fields(self, listed: ApprovalPayload, whole: Content) -> dict[str, Any]:
+        permission = whole.payload["permission"]
+        request = json.dumps([permission["toolName"], permission["input"], whole.context], sort_keys=True)
+        digest = base64.urlsafe_b64encode(hashlib.sha256(request.encode()).digest()[:_DIGEST_BYTES]).decode()
+        return {"permission": {**listed["permission"], "digest": digest}}
+
     def check_answer(self, payload: ApprovalPayload, answer: object) -> dict[str, Any]:
         if not isinstance(answer, dict) or answer.get("behavior") not in ("allow", "deny"):
             raise refusal("answer", "must be an object whose `behavior` is allow or deny", _DECISION_EXAMPLE)
@@ -83,7 +96,7 @@ class Approval(Kind[ApprovalPayload]):
     def question_words(self, payload: ApprovalPayload) -> object:
         tool = payload["permission"]["toolName"]
         title = _PLAN_WORDS if tool == "ExitPlanMode" else f"{tool}?"
-        return [_APPROVAL_WORDS, title, {**payload["permission"], "toolUseId": None}]
+        return [_APPROVAL_WORDS, title, {**payload["permission"], "toolUseId": None, "digest": None}]
 
     def answer_words(self, answer: Decision) -> object:
         details = [words for name, words in _DETAIL_WORDS.items() if name in answer]
