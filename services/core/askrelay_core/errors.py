@@ -34,6 +34,8 @@ class Cause(StrEnum):
     UNKNOWN_DEVICE = auto()
     UNKNOWN_DESTINATION = auto()
     BAD_DELAY = auto()
+    BAD_CALLBACK = auto()
+    NO_CALLBACK = auto()
     UNKNOWN_QUESTION = auto()
     ANOTHER_PERSON = auto()
     BAD_RECIPIENT = auto()
@@ -249,3 +251,7 @@ class SetupError(AskrelayError):
     """A fault in the set-up, which only the person who runs askrelay can mend."""
 
     code, status = "setup", 500
+
+
+def no_token(name: str) -> NotFound:
+    return NotFound(f"No token is named {name!r}. `askrelay token list` shows them.", Cause.UNKNOWN_TOKEN, name=name)

@@ -26,6 +26,8 @@ Status = Literal["pending", "answered", "declined", "expired", "cancelled"]
 Priority = Literal["low", "normal", "urgent"]
 PushResult = Literal["delivered", "retrying", "gone", "unauthorized", "refused"]
 Unavailable = Literal["away", "lost"]
+CallbackResult = Literal["delivered", "retrying", "failed"]
+CallbackFault = Literal["timeout", "unreachable", "tls", "broken", "unreadable"]
 PairingState = Literal["waiting", "used", "gone"]
 
 
@@ -422,6 +424,30 @@ class Team(TypedDict):
     groups: list[Group]
 
 
+class LastCallback(TypedDict):
+    at: Time
+    result: CallbackResult
+    status: int | None
+    """The receiver's HTTP status, or null if it gave none."""
+    reason: CallbackFault | None
+    """Why there is no status. With `unreadable`, a part of the question could not be read from the object store."""
+
+
+class Callback(TypedDict):
+    """Where the endings of a token's questions are posted."""
+
+    label: str
+    """The address without its password, path and query, any of which may be a secret."""
+    waiting: int
+    failed: int
+    last: LastCallback | None
+
+
+class CallbackSecret(TypedDict):
+    name: str
+    secret: str
+
+
 class Token(TypedDict):
     name: str
     to: list[str]
@@ -432,6 +458,7 @@ class Token(TypedDict):
     """What the token holds in Redis."""
     maxBytes: int | None
     """Its share, or null if there is no limit."""
+    callback: NotRequired[Callback]
 
 
 class TokenList(TypedDict):

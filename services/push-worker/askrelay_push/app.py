@@ -1,4 +1,4 @@
-"""The push worker, which runs two jobs.
+"""The push worker, which runs two jobs for pushes, and one for tokens' callbacks (callbacks.py).
 
 One reads the stream of changes, queues a push for each destination that needs one, and only then acknowledges. The
 other claims the destinations that are due, asks the policy what to do, and hands each push to its channel. All state is
@@ -19,7 +19,8 @@ from askrelay_core.push import policy
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_core.store.events import Event
-from askrelay_core.store.pushes import LEASE_SECONDS, PUSH_GROUP, Claim, NewEpoch
+from askrelay_core.store.pushes import LEASE_SECONDS, PUSH_GROUP, Claim, Claimed, NewEpoch
+from askrelay_push.callbacks import CallbackSender
 from askrelay_push.channel import Push, Verdict
 from askrelay_push.channels import CHANNELS
 from askrelay_push.reasons import safe_reason
@@ -50,6 +51,7 @@ class PushWorker:
         self._draining = False
         self._sending: set[asyncio.Task[None]] = set()
         self._more_is_queued = asyncio.Event()
+        self._callbacks = CallbackSender(store.callbacks)
 
     def app_for(self, scope: Scope) -> None:
         """Serve nothing: the worker has no routes beyond the health checks."""
@@ -58,21 +60,23 @@ class PushWorker:
         return [gauge for channel in self._channels.values() for gauge in channel.gauges()]
 
     async def drain(self) -> None:
-        """Finish the pushes in flight, which another worker would otherwise send again."""
+        """Finish the sends in flight, which another worker would otherwise repeat."""
         self._draining = True
-        if self._sending:
-            await asyncio.wait(self._sending, timeout=_DRAIN_SECONDS)
+        if sending := self._sending | self._callbacks.stop():
+            await asyncio.wait(sending, timeout=_DRAIN_SECONDS)
 
     async def run(self) -> None:
         async with _new_http_session() as http, asyncio.TaskGroup() as jobs:
             jobs.create_task(self._store.events.handle(PUSH_GROUP, self._plan, _LINGER_SECONDS))
+            jobs.create_task(self._callbacks.run())
             for channel in self._channels.values():
                 jobs.create_task(channel.run(http))
             while not self._draining:
                 self._more_is_queued.clear()
                 wait = _POLL_SECONDS
                 with suppress(StoreError):
-                    claims, wait = await self._claim()
+                    claims, wait, callback_wait = await self._claim()
+                    self._callbacks.due_in(callback_wait)
                     # Each has a task of its own, so that a slow destination delays no other.
                     for claim in claims:
                         self._sending.add(task := jobs.create_task(self._handle(claim, http)))
@@ -82,13 +86,15 @@ class PushWorker:
                         await self._more_is_queued.wait()
 
     async def _plan(self, events: list[Event]) -> None:
+        if any(event.kind == "question" and event.version > 1 for event in events):
+            self._callbacks.look_soon()
         if any(event.is_gap_of(PUSH_GROUP) for event in events):
             await self._store.pushes.plan_everything()
         await self._store.pushes.plan(
             [(_ITEM_KINDS[event.kind], event.id) for event in events if event.kind in _ITEM_KINDS]
         )
 
-    async def _claim(self) -> tuple[list[Claim], float]:
+    async def _claim(self) -> Claimed:
         while isinstance(claimed := await self._store.pushes.claim(list(self._channels), self._epoch), NewEpoch):
             for channel in self._channels.values():
                 await channel.load()

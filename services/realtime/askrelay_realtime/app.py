@@ -11,6 +11,7 @@ from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_realtime.admin import admin_routes
 from askrelay_realtime.bulk import bulk_routes
+from askrelay_realtime.callbacks import callback_routes
 from askrelay_realtime.chats import chat_routes
 from askrelay_realtime.destinations import destination_routes
 from askrelay_realtime.devices import device_routes
@@ -47,6 +48,7 @@ class Realtime:
         api.include_router(bulk_routes(store, sessions))
         api.include_router(file_routes(store, sessions))
         api.include_router(chat_routes(store, sessions))
+        api.include_router(callback_routes(store, sessions))
         api.include_router(message_routes(store, sessions))
         self._api = with_browser_headers(api)
 

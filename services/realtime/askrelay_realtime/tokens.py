@@ -33,7 +33,11 @@ def token_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
 
     @router.get("")
     async def list_tokens() -> views.TokenList:
-        return {"tokens": [record.view() for record in await store.tokens.all()]}
+        tokens = {record.token.id: record.view() for record in await store.tokens.all()}
+        for callback in await store.callbacks.all():
+            if callback.token.id in tokens:
+                tokens[callback.token.id]["callback"] = callback.view()
+        return {"tokens": list(tokens.values())}
 
     @router.post("", status_code=201)
     async def create(body: Annotated[Body, posted], by: Annotated[Device, admin]) -> views.Secret:

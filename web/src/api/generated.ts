@@ -7,6 +7,8 @@ export type View =
   | Attachment
   | BulkResult
   | BulkResults
+  | Callback
+  | CallbackSecret
   | Changes
   | ChatLink
   | ChatLinkFate
@@ -27,6 +29,7 @@ export type View =
   | Group
   | Ignored
   | KindName
+  | LastCallback
   | LastPush
   | Message
   | MessageList
@@ -69,6 +72,7 @@ export type View =
   | WithAnswerAttachments
   | WithAttachments
   | WithFollowUp
+  | WithMetadata
   | WithPriority
   | WithReplies
   | WithThread
@@ -145,6 +149,34 @@ export interface BulkResults {
    * One for each id that was sent, in the same order.
    */
   results: BulkResult[];
+}
+/**
+ * Where the endings of a token's questions are posted.
+ */
+export interface Callback {
+  /**
+   * The address without its password, path and query, any of which may be a secret.
+   */
+  label: string;
+  waiting: number;
+  failed: number;
+  last: LastCallback | null;
+}
+export interface LastCallback {
+  at: string;
+  result: "delivered" | "retrying" | "failed";
+  /**
+   * The receiver's HTTP status, or null if it gave none.
+   */
+  status: number | null;
+  /**
+   * Why there is no status. With `unreadable`, a part of the question could not be read from the object store.
+   */
+  reason: ("timeout" | "unreachable" | "tls" | "broken" | "unreadable") | null;
+}
+export interface CallbackSecret {
+  name: string;
+  secret: string;
 }
 /**
  * The same events, as pairs of a name and its data, for a browser that polls.
@@ -620,6 +652,7 @@ export interface Token {
    * Its share, or null if there is no limit.
    */
   maxBytes: number | null;
+  callback?: Callback;
 }
 export interface TokenList {
   tokens: Token[];
@@ -650,6 +683,14 @@ export interface WithFollowUp {
    * Present if these are the last words of an agent's turn. An answer carries it on, and it cannot be handed over.
    */
   followUp?: boolean;
+}
+export interface WithMetadata {
+  /**
+   * What the ask gave under this name. People never see it. Absent if it gave none.
+   */
+  metadata?: {
+    [k: string]: unknown;
+  };
 }
 export interface WithPriority {
   /**

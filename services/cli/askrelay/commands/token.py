@@ -5,15 +5,18 @@ from pathlib import Path
 
 import click
 
+from askrelay.callbacks import echo_callbacks
 from askrelay.local.data_dir import LocalToken
 from askrelay.local.store_access import with_store
 from askrelay.options import data_dir_option
 from askrelay.tables import echo_table, format_minute
+from askrelay_core.callbacks import GIVE_UP_MS, read_address
 from askrelay_core.clock import parse_duration
 from askrelay_core.identity import LOCAL_TOKEN, name_key
 from askrelay_core.settings import load_settings
 from askrelay_core.sizes import format_size
 from askrelay_core.store import Store
+from askrelay_core.store.callbacks import CallbackRecord
 from askrelay_core.store.tokens import TokenRecord
 
 _WORTH_A_PURGE = 1024 * 1024
@@ -56,17 +59,53 @@ def set_token(name: str, to: tuple[str, ...], anyone: bool, data_dir: Path | Non
 def list_tokens(data_dir: Path | None) -> None:
     """List the tokens, without their secrets."""
 
-    async def read(store: Store) -> list[TokenRecord]:
+    async def read(store: Store) -> tuple[list[TokenRecord], list[CallbackRecord]]:
         await store.tokens.count_usage()
-        return await store.tokens.all()
+        return await store.tokens.all(), await store.callbacks.all()
 
+    records, callbacks = with_store(load_settings(data_dir), read)
     rows = [("NAME", "MAY ASK", "PENDING", "CREATED", "LAST USED", "HOLDS")]
-    for record in with_store(load_settings(data_dir), read):
+    for record in records:
         may_ask = ", ".join(record.to) or "anyone"
         used = format_minute(record.last_used_at) if record.last_used_at else "never"
         holds = format_size(record.stored_bytes) + (f" of {format_size(record.max_bytes)}" if record.max_bytes else "")
         rows.append((record.token.name, may_ask, str(record.pending), format_minute(record.created_at), used, holds))
     echo_table(rows)
+    if callbacks:
+        click.echo()
+        echo_callbacks(callbacks)
+
+
+@token.command()
+@click.argument("name")
+@click.argument("url", required=False)
+@click.option("--resend", is_flag=True, help="Send the endings that have failed again, and those that wait, now.")
+@click.option("--remove", is_flag=True, help="Remove the callback. Endings that wait are never sent.")
+@data_dir_option
+def callback(name: str, url: str | None, resend: bool, remove: bool, data_dir: Path | None) -> None:
+    """Have each ending of a token's questions posted to URL, and print the secret that signs them.
+
+    The secret is shown this once. Giving a URL again makes a new one.
+    """
+    if (url is not None) + resend + remove != 1:
+        raise click.UsageError("Give one of a URL, --resend and --remove. `askrelay token list` shows the callbacks.")
+    settings = load_settings(data_dir)
+    if url is not None:
+        label = read_address(url).label
+        click.echo(with_store(settings, lambda store: store.callbacks.set(name, url)))
+        click.echo(f"Endings go to {label}, signed with this secret. It is not shown again.", err=True)
+        if settings.retention_days * 86_400_000 < GIVE_UP_MS:
+            days = f"ASKRELAY_RETENTION_DAYS is {settings.retention_days:g}"
+            click.echo(f"{days}, so a receiver that is down for longer than that misses endings.", err=True)
+        return
+
+    async def change(store: Store) -> int:
+        before = await store.callbacks.named(name)
+        await (store.callbacks.resend if resend else store.callbacks.remove)(name)
+        return before.waiting + before.failed if before else 0
+
+    unsent = with_store(settings, change)
+    click.echo(f"Endings to send now: {unsent}." if resend else f"Removed the callback. Endings not sent: {unsent}.")
 
 
 @token.command()

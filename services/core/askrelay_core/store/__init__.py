@@ -16,6 +16,7 @@ from askrelay_core.store.archiving import Segments
 from askrelay_core.store.asking import Asking
 from askrelay_core.store.audit import Audit
 from askrelay_core.store.bodies import Bodies
+from askrelay_core.store.callbacks import Callbacks
 from askrelay_core.store.chats import Chats
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.destinations import Destinations
@@ -77,6 +78,7 @@ class Store:
         self.people = People(connection)
         self.escalations = Escalations(connection)
         self.tokens = Tokens(connection, settings)
+        self.callbacks = Callbacks(connection, bodies, self.messages)
         self.audit = Audit(connection, self.archive, self.segments)
         self.devices = Devices(connection)
         self.agents = Agents(connection)

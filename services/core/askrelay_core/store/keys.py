@@ -99,6 +99,12 @@ KEYS = (
     Key("secret:DIGEST", "string", "the token that a secret belongs to", backed_up=True, permanent=True),
     Key("retired", "set", "the digests of secrets that are never accepted again", backed_up=True, permanent=True),
     Key("cancelling", "hash", "revokes and sessions' ends that have questions left to cancel", backed_up=True),
+    # Tokens' callbacks (lua/lib/callbacks.lua)
+    Key("callback:ID", "hash", "a token's callback: its address, secret and state", backed_up=True, permanent=True),
+    Key("callbacks", "zset", "the tokens that have one, by when it is next due", backed_up=False, permanent=True),
+    Key("callback:ID:queue", "zset", "the ended questions that wait to be sent there", backed_up=False),
+    Key("callback:ID:sending", "zset", "those that a worker has claimed, by when the claim lapses", backed_up=False),
+    Key("callback:ID:failed", "set", "those whose tries have run out", backed_up=False),
     # The room that each token takes (lua/lib/usage.lua). The sweep counts it again after a restore.
     Key("usage", "hash", "each token's bytes, and those reserved for endings", backed_up=False, permanent=True),
     Key("usage:ledger", "hash", "the token and the bytes of each question and notice", backed_up=False),

@@ -42,6 +42,13 @@ class Claim:
         return notice_from(self.first_subject_row) if item.kind == "notice" else question_from(self.first_subject_row)
 
 
+class Claimed(NamedTuple):
+    claims: list[Claim]
+    # The seconds until another destination is due, and until a callback is, which is None if no token has one.
+    wait: float
+    callback_wait: float | None
+
+
 class NewEpoch(NamedTuple):
     """The store has been emptied or restored, so what the channels read from it is out of date."""
 
@@ -78,8 +85,8 @@ class Pushes:
                 ids, cursor = await scripts.list_pushable(self._connection, kind=kind, cursor=cursor or "0")
                 await self.plan([(kind, subject_id) for subject_id in ids])
 
-    async def claim(self, channels: Sequence[str], epoch: str) -> tuple[list[Claim], float] | NewEpoch:
-        """Lease these channels' due destinations, and return them with the seconds until another is due."""
+    async def claim(self, channels: Sequence[str], epoch: str) -> Claimed | NewEpoch:
+        """Lease these channels' due destinations."""
         token = secrets.token_hex(8)
         found = await scripts.claim_pushes(
             self._connection,
@@ -92,7 +99,8 @@ class Pushes:
         )
         if found.must_reload:
             return NewEpoch(found.epoch or "")
-        return [_claim_from(row, token, found.now) for row in found.claims], found.wait / 1000
+        claims = [_claim_from(row, token, found.now) for row in found.claims]
+        return Claimed(claims, found.wait / 1000, None if found.callback_wait is None else found.callback_wait / 1000)
 
     async def finish(
         self,

@@ -117,7 +117,7 @@ class Tokens:
             actor=ActorArguments.of(by),
         )
         if reply.outcome == "missing":
-            raise _no_token(name)
+            raise errors.no_token(name)
         return secret
 
     async def revoke(self, name: str, by: Actor = COMMAND) -> Revoked:
@@ -130,7 +130,7 @@ class Tokens:
             actor=ActorArguments.of(by),
         )
         if reply.outcome == "missing":
-            raise _no_token(name)
+            raise errors.no_token(name)
         left = reply.left
         # The token is revoked by now, so an outage must not be reported as a failure.
         with suppress(errors.StoreAway):
@@ -162,7 +162,7 @@ class Tokens:
     async def _named(self, name: str) -> TokenRecord:
         record = next((found for found in await self.all() if name_key(found.token.name) == name_key(name)), None)
         if record is None:
-            raise _no_token(name)
+            raise errors.no_token(name)
         return record
 
 
@@ -173,7 +173,7 @@ def _name_keys(names: Sequence[str]) -> str:
 def _raise_if_refused(reply: scripts.CreateTokenReply | scripts.UpdateTokenReply, name: str, to: Sequence[str]) -> None:
     match reply.outcome:
         case "missing":
-            raise _no_token(name)
+            raise errors.no_token(name)
         case "taken":
             message = f"A token named {name!r} exists. `askrelay token rotate` gives it a new secret."
             raise errors.Conflict(message, errors.Cause.NAME_TAKEN, name=name)
@@ -181,9 +181,3 @@ def _raise_if_refused(reply: scripts.CreateTokenReply | scripts.UpdateTokenReply
             unknown = to[reply.unknown_index]
             message = f"Nobody is named {unknown!r}. Valid names: {reply.valid.in_words()}."
             raise errors.Invalid(message, errors.Cause.UNKNOWN_NAME, name=unknown)
-
-
-def _no_token(name: str) -> errors.NotFound:
-    return errors.NotFound(
-        f"No token is named {name!r}. `askrelay token list` shows them.", errors.Cause.UNKNOWN_TOKEN, name=name
-    )

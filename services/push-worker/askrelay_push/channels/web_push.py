@@ -5,10 +5,8 @@ secret endpoint in its errors.
 """
 
 import json
-import time
 from contextlib import suppress
 from dataclasses import replace
-from email.utils import parsedate_to_datetime
 
 import aiohttp
 from pywebpush import WebPusher
@@ -21,6 +19,7 @@ from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_push.channel import Channel, Push, Verdict
 from askrelay_push.notification import notification_for
+from askrelay_push.retry_after import seconds_to_wait
 from askrelay_push.vapid import Signer
 
 _REASON_BYTES = 4096
@@ -88,7 +87,7 @@ def payload(push: Push, subscription: Subscription) -> bytes:
 def verdict_for(status: int, retry_after: str | None) -> Verdict:
     """Say what a push service's reply means for the push and for its subscription."""
     if status >= 500 or status in (406, 408, 429):
-        return Verdict("retrying", status, _seconds_to_wait(retry_after))
+        return Verdict("retrying", status, seconds_to_wait(retry_after))
     if 200 <= status < 300:
         return Verdict("delivered", status)
     if status in (404, 410):
@@ -117,13 +116,3 @@ def reason_in(body: str) -> str | None:
         case {"reason": str(reason)} | {"message": str(reason)} | {"error": str(reason) | {"message": str(reason)}}:
             return reason
     return None
-
-
-def _seconds_to_wait(retry_after: str | None) -> float:
-    """Read a Retry-After header, which holds seconds or a date. Anything else counts as no wait."""
-    try:
-        if retry_after and not retry_after.strip().isdecimal():
-            return parsedate_to_datetime(retry_after).timestamp() - time.time()
-        return float(retry_after or 0)
-    except ValueError:
-        return 0

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: recipients questions destinations push_due
+-- uses: callback_queue recipients questions destinations push_due
 -- Leases the destinations that are due, and returns the facts that push/policy.py decides on. If the worker does not
 -- finish in time, the lease runs out and another worker takes the destination.
 
@@ -95,4 +95,4 @@ for _, channel in ipairs(cjson.decode(args.channels)) do
   local next_at = call('ZRANGE', due_index(channel), 0, 0, 'WITHSCORES')[2]
   if next_at then wait = math.min(wait, math.max(next_at - now, 0)) end
 end
-return Result{claims = claims, now = int(now), wait = wait}
+return Result{claims = claims, now = int(now), wait = wait, callback_wait = callback_wait()}

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: cancelling changes tokens usage
+-- uses: callback_queue cancelling changes tokens usage
 -- Removes a token, and starts to cancel its pending questions, even the kept ones. If a revoke of this name was
 -- interrupted, it takes that one further.
 
@@ -26,4 +26,6 @@ record_change('token_revoked', job.name)
 drop_secrets(id, 0, true)
 call('HDEL', key('tokens'), args.name_key)
 call('DEL', key('token', id))
+-- A worker removes the callback once it has sent all that waits.
+make_callback_due(id)
 return result_for(id, job, start_cancelling('token:' .. id, job))

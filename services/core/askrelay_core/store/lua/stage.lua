@@ -12,6 +12,11 @@ if limit > 0 and used + #args.records > 0.9 * limit and not args.past_limit then
 
 call('HSET', STAGE, 'at', int(now), 'batches', args.batch)
 
+local function index_callback(id, q)
+  if q.callback == 'failed' then return call('SADD', staged('callback', q.token, 'failed'), id) end
+  call('ZADD', staged('callback', q.token, 'queue'), tonumber(q.callbackTries or 0) > 0 and int(now) or q.order, id)
+end
+
 local function index_question(id, q)
   local pending = q.status == 'pending'
   for _, recipient in ipairs(cjson.decode(q.recipients)) do
@@ -28,6 +33,7 @@ local function index_question(id, q)
   else
     call('ZADD', staged('ended'), q.settledAt, id)
     call('ZADD', staged('token', q.token, 'ended'), q.order, id)
+    if q.callback then index_callback(id, q) end
   end
   -- A backup holds no leases. An agent that still waits takes a new one.
   call('HSETNX', staged('question', id), 'idleSince', int(now))
@@ -121,6 +127,7 @@ for _, record in ipairs(cjson.decode(args.records)) do
         highest_order = math.max(highest_order, value.order)
       end
       if name == 'names' then index_names(value) end
+      if name:find('^callback:') then call('ZADD', staged('callbacks'), int(now), name:sub(10)) end
       -- A question asked during the backup can have a higher `order` than the counter in `meta`, so take the highest.
       -- Other hashes are left out, because there a field called `order` may be somebody's name.
       if name == 'meta' or is_message(name) then highest_order = math.max(highest_order, value.order or 0) end

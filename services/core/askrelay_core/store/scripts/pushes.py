@@ -104,6 +104,8 @@ class Claimed(NamedTuple):
     now: int
     # The time until another destination is due.
     wait: int
+    # The same for callbacks, or None if no token has one. So a worker needs no poll of its own for them.
+    callback_wait: int | None
 
 
 @script

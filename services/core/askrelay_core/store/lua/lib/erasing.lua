@@ -1,4 +1,4 @@
--- uses: budget files objects threads token_lists usage
+-- uses: budget callback_queue files objects threads token_lists usage
 -- Erasing an ended question or a notice, for retention and for a purge.
 
 local LISTS_OF = {question = {'settled', 'ended'}, notice = {'notices', 'notices'}}
@@ -24,6 +24,7 @@ local function erase(kind, id)
     call('ZREM', key('leases'), id)
     call('DEL', key('question', id, 'text'))
     forget_hand_overs(id)
+    drop_callback_of(id)
   end
   call('ZREM', key('packing'), kind .. ':' .. id)
   spend(uncount(id))

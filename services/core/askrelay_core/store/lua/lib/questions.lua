@@ -1,4 +1,4 @@
--- uses: audit budget group_labels token_lists usage
+-- uses: audit budget callback_queue group_labels token_lists usage
 -- Reading a question, and ending it.
 
 local function question_field(id, name) return call('HGET', key('question', id), name) end
@@ -61,6 +61,7 @@ local function end_question(id, status, actor, ...)
   if session then call('SREM', key('session', session, 'asked'), id) end
   if ask_digest then call('SREM', key('alike', ask_digest), id) end
   if patience then call('ZREM', key('unattended'), id) end
+  queue_callback(token, id, order)
   local copied = #body + #(bulk or '')
   count_new_entry(token, copied + #(as_table({...}).reply or ''))
   recount('question', id)

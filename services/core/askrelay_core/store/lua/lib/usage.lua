@@ -6,7 +6,7 @@
 
 -- What Redis spends beside the text, on a record's other fields and its indexes.
 local RECORD_BYTES = {question = 1600, packed = 900, notice = 700}
-local ENTRY_BYTES, ENDING_BYTES = 200, 512
+local ENTRY_BYTES, ENDING_BYTES, CALLBACK_BYTES = 200, 512, 200
 
 -- Redis's allocator has four sizes for each doubling, so a text takes up to a quarter more than its length.
 local function allocated(length)
@@ -92,7 +92,7 @@ end
 -- Returns a stored question's token, bytes and reserved bytes, or nil if it is gone.
 local function measure_question(id)
   local question = key('question', id)
-  local token, status = unpack(call('HMGET', question, 'token', 'status'))
+  local token, status, callback = unpack(call('HMGET', question, 'token', 'status', 'callback'))
   if not token then return nil end
   local body, bulk = call('HSTRLEN', question, 'body'), call('HSTRLEN', question, 'bulk')
   local metadata = call('HSTRLEN', question, 'metadata')
@@ -100,13 +100,14 @@ local function measure_question(id)
     local bytes, reserved = pending_bytes(body, bulk)
     return token, bytes + allocated(metadata), reserved
   end
+  local extra = allocated(metadata) + (callback and CALLBACK_BYTES or 0)
   if body == 0 then
     -- Metadata stays in the hash, which is compact only while every value is short.
     local record = metadata > 64 and RECORD_BYTES.question or RECORD_BYTES.packed
-    return token, record + allocated(metadata) + allocated(call('STRLEN', key('question', id, 'text'))), 0
+    return token, record + extra + allocated(call('STRLEN', key('question', id, 'text'))), 0
   end
   local reply = call('HSTRLEN', question, 'reply')
-  return token, RECORD_BYTES.question + allocated(body) + allocated(bulk) + allocated(reply) + allocated(metadata), 0
+  return token, RECORD_BYTES.question + allocated(body) + allocated(bulk) + allocated(reply) + extra, 0
 end
 
 local function measure_notice(id, known_token)
