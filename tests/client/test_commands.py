@@ -96,7 +96,7 @@ async def test_a_signal_withdraws_the_question_and_is_not_taken_for_a_no(run, pe
 async def test_ctrl_c_while_the_command_is_loading_is_not_taken_for_a_no(run):
     interrupted = (
         "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "sys.addaudithook(lambda e, a: e == 'import' and a[0] == 'askrelay.client' and signal.raise_signal(2))\n"
+        "sys.addaudithook(lambda e, a: e == 'import' and a[0] == 'askrelay.shell' and signal.raise_signal(2))\n"
         "from askrelay.main import main; main()"
     )
     asking = await run("-c", interrupted, "ask", "Deploy?", program=sys.executable)

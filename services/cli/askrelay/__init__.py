@@ -7,15 +7,15 @@ __all__ = ["Answer", "AsyncClient", "Client", "Error", "NoAnswer", "Refused", "U
 # Every command starts by importing this module, so the client is loaded on first use, and `typing` not at all.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from askrelay.client import Answer, AsyncClient, Client, Error, NoAnswer, Refused, Unreachable
+    from askrelay_client import Answer, AsyncClient, Client, Error, NoAnswer, Refused, Unreachable
 else:
 
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from askrelay import client
+        import askrelay_client
 
-        return getattr(client, name)
+        return getattr(askrelay_client, name)
 
     def __dir__():
         return sorted({*globals(), *__all__})

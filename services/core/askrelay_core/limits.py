@@ -1,5 +1,7 @@
 """The fixed limits. Lengths count code points."""
 
+from askrelay_client import rules
+
 # A request's head is its URL and its headers.
 HEAD_BYTES = 64 * 1024
 HEAD_SECONDS = 15
@@ -31,9 +33,7 @@ PAGE = 200
 # How many questions one request may allow, deny or decline.
 BULK_IDS = 200
 
-FILE_BYTES = 25 * 1024 * 1024
-# How many files one ask, notice or answer may have.
-FILES = 10
+FILE_BYTES, FILES = rules.FILE_BYTES, rules.FILES
 FILE_NAME_LENGTH = 120
 # An upload may take this long, if it never stalls for BODY_SECONDS.
 UPLOAD_SECONDS = 3600
@@ -47,5 +47,4 @@ LISTED_PAYLOAD_BYTES = 64 * 1024
 # A page, or a batch of events, takes no further item once it has this much.
 PAGE_BYTES = 2 * 1024 * 1024
 
-MIN_TIMEOUT_MS = 1_000
-MAX_TIMEOUT_MS = 7 * 24 * 3600 * 1000
+MIN_TIMEOUT_MS, MAX_TIMEOUT_MS = rules.MIN_TIMEOUT_MS, rules.MAX_TIMEOUT_MS

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 
 import platformdirs
 import structlog
@@ -15,6 +14,11 @@ from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from askrelay_client.addresses import origin_of as origin_of
+from askrelay_client.local_server import TOKEN_FILE
+from askrelay_client.rules import checked_secret
+from askrelay_client.settings import DEFAULT_PORT as DEFAULT_PORT
+from askrelay_client.settings import FILE_NAME as FILE_NAME
 from askrelay_core import limits
 from askrelay_core.clock import parse_duration, parse_seconds
 from askrelay_core.errors import SetupError
@@ -24,23 +28,6 @@ from askrelay_core.push.subject import PROJECT_SUBJECT, checked_subject
 from askrelay_core.sizes import format_size, parse_size
 
 log = structlog.get_logger()
-
-FILE_NAME = "askrelay.env"
-DEFAULT_PORT = 3010
-
-
-def origin_of(url: str) -> str:
-    """A server's address as a browser writes it in `Origin`. An empty one stays empty."""
-    if not url.strip():
-        return ""
-    parts = urlsplit(url.strip())
-    if parts.scheme not in ("http", "https") or not parts.hostname or re.search(r"[\s@]", parts.netloc):
-        raise ValueError(f"{url!r} is not an address such as https://ask.example.com")
-    if parts.path.rstrip("/") not in ("", "/mcp") or parts.query or parts.fragment:
-        raise ValueError(f"{url!r} has a path, but askrelay is served at the root of a host name")
-    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname.encode("idna").decode()
-    usual_port = parts.port in (None, 443 if parts.scheme == "https" else 80)
-    return f"{parts.scheme}://{host}" + ("" if usual_port else f":{parts.port}")
 
 
 def _timeout(value: object) -> int:
@@ -60,12 +47,6 @@ def _room_for_a_store(size: int) -> int:
     if not 8 * 2**20 <= size <= 2**40:
         raise ValueError(f"{format_size(size)} is not between 8mb and 1tb; write a size with its unit, such as 2gb")
     return size
-
-
-def _secret(value: str) -> str:
-    if value and not re.fullmatch(r"[!-~]{16,}", value):
-        raise ValueError("it must be 16 or more ASCII characters, with no space")
-    return value
 
 
 def _bot_token(text: str) -> str:
@@ -209,7 +190,7 @@ class Settings(BaseSettings):
         None,
         description="Push one reminder this long before a question's deadline, such as `2m`. With none, no reminder.",
     )
-    bootstrap_token: Annotated[str, AfterValidator(_secret)] = Field(
+    bootstrap_token: Annotated[str, AfterValidator(checked_secret)] = Field(
         "",
         repr=False,
         description="A secret of your own, 16 characters or more, registered as the token `bootstrap`.",
@@ -239,7 +220,7 @@ class Settings(BaseSettings):
         "",
         description="A remote server for `stdio`, `ask`, `notify`, `connect` and the Python client to use.",
     )
-    token: Annotated[str, AfterValidator(_secret)] = Field(
+    token: Annotated[str, AfterValidator(checked_secret)] = Field(
         "", repr=False, description="The token that those commands and the client use, in place of `local`."
     )
 
@@ -261,7 +242,7 @@ class Settings(BaseSettings):
 
     @property
     def local_token_file(self) -> Path:
-        return self.data_dir / "local.token"
+        return self.data_dir / TOKEN_FILE
 
 
 def variable(field: str) -> str:

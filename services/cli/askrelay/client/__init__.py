@@ -1,6 +1,5 @@
-"""The Python client of the /v1 routes."""
+"""The first release had the Python client here, so programs may still import it by this name."""
 
-from askrelay.client.clients import AsyncClient, Client
-from askrelay.client.outcomes import Answer, Error, NoAnswer, Refused, Unreachable
+from askrelay_client import Answer, AsyncClient, Client, Error, NoAnswer, Refused, Unreachable
 
 __all__ = ["Answer", "AsyncClient", "Client", "Error", "NoAnswer", "Refused", "Unreachable"]

@@ -6,13 +6,23 @@ from pathlib import Path
 
 import click
 
-from askrelay.client import Client, NoAnswer, shell
-from askrelay.client.calls import PATIENCE_SECONDS, Kind
-from askrelay.client.outcomes import Json
+from askrelay import shell
 from askrelay.options import data_dir_option
+from askrelay_client import Client, NoAnswer
+from askrelay_client.bodies import Kind
+from askrelay_client.calls import PATIENCE_SECONDS
+from askrelay_client.outcomes import Json
+from askrelay_client.rules import Priority
 from askrelay_core.clock import parse_duration
-from askrelay_core.questions.kinds import askable_kinds
-from askrelay_core.questions.priority import Priority
+
+
+class _TypeOption(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        # The table of kinds takes longer to load than the command takes to ask.
+        from askrelay_core.questions.kinds import askable_kinds
+
+        self.help = f"One of {', '.join(askable_kinds())}.  [default: yesno, unless given options or a schema]"
+        return super().get_help_record(ctx)
 
 
 def _schema(given: str) -> Json:
@@ -32,12 +42,7 @@ def _schema(given: str) -> Json:
 
 @click.command()
 @click.argument("question")
-@click.option(
-    "--type",
-    "kind",
-    metavar="TYPE",
-    help=f"One of {', '.join(askable_kinds())}.  [default: yesno, unless given options or a schema]",
-)
+@click.option("--type", "kind", cls=_TypeOption, metavar="TYPE")
 @click.option("--option", "options", multiple=True, metavar="TEXT", help="A choice. Repeat it for each.")
 @click.option(
     "--schema", type=_schema, metavar="JSON|PATH", help="A flat JSON Schema, which the person gets as a form."

@@ -7,10 +7,11 @@ import click
 
 from askrelay.local.store_access import with_store
 from askrelay.options import data_dir_option
-from askrelay_core.audit.export import Format, export, made_visible, read_since
+from askrelay_core.audit.export import Format, export, read_since
 from askrelay_core.errors import SetupError
 from askrelay_core.settings import load_settings
 from askrelay_core.store import Store
+from askrelay_core.visible import made_visible
 
 
 @click.command()

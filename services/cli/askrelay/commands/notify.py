@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from askrelay.client import Client, shell
+from askrelay import shell
 from askrelay.options import data_dir_option
-from askrelay_core.questions.priority import Priority
+from askrelay_client import Client
+from askrelay_client.rules import Priority
 
 
 @click.command()

@@ -13,11 +13,10 @@ from typing import Literal
 from askrelay_core.audit.records import FIELDS, Record
 from askrelay_core.clock import parse_span
 from askrelay_core.errors import Invalid
+from askrelay_core.visible import made_visible
 
 Format = Literal["jsonl", "csv"]
 
-# Control characters that JSON does not escape, line separators, and the marks that hide or reorder text.
-_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
 # A spreadsheet that splits at semicolons or tabs ignores our quotes, so it may start a new cell after any of these.
 _AFTER_A_SEPARATOR = re.compile(r"(?<=[;\t\r\n])")
 # A spreadsheet converts such text to a value and shows it changed: 1.1 for 1.10, 7 for 007, a date for 1/2.
@@ -53,11 +52,6 @@ async def export(pages: AsyncIterable[list[Record]], form: Format) -> AsyncItera
         else:
             yield "".join(f"{_json(record)}\n" for record in page)
         header = ""
-
-
-def made_visible(text: str) -> str:
-    """Replaces each character that a terminal would obey or hide with its JSON escape."""
-    return _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _json(value: object) -> str:

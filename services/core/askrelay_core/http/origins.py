@@ -1,28 +1,13 @@
 """Where a request comes from."""
 
-import ipaddress
 from typing import Literal
-from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.requests import HTTPConnection
 
+from askrelay_client.addresses import host_of as host_of
+from askrelay_client.addresses import is_loopback as is_loopback
 from askrelay_core.errors import ForeignOrigin
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        address = ipaddress.ip_address(host or "")
-    except ValueError:
-        return host == "localhost"
-    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
-
-
-def host_of(url: str) -> str | None:
-    try:
-        return urlsplit(url).hostname
-    except ValueError:
-        return None
 
 
 def require_own_origin(headers: Headers, public_url: str) -> None:

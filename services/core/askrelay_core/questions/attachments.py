@@ -6,15 +6,15 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote, unquote_to_bytes
 
+from askrelay_client.rules import UUID_PATTERN
+from askrelay_client.rules import file_id_in as file_id_in
 from askrelay_core import limits
 from askrelay_core.errors import Cause, Invalid
 from askrelay_core.questions import fields
 from askrelay_core.questions.fields import refusal
 
 _EXAMPLE = '["3f2b8c1e-5d4a-4e7b-9c60-1a2b3c4d5e6f", "data:text/plain;name=note.txt,Hello"]'
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_ID = re.compile(rf"(?i)(?:\S*/(?:v1|api)/files/)?({_UUID})")
-_SEVERAL_IDS = re.compile(rf"(?i)\s*{_UUID}(?:[\s,;]+{_UUID})+[\s,;]*")
+_SEVERAL_IDS = re.compile(rf"(?i)\s*{UUID_PATTERN}(?:[\s,;]+{UUID_PATTERN})+[\s,;]*")
 _DATA = re.compile(r"(?is)data:([^,]{0,2000}),(.*)")
 _BASE64_URI = re.compile(r"(?i)data:[^,\n]*;base64,")
 # How PNG, JPEG, GIF, WebP and PDF start in base64. Models often leave out the `data:` before them.
@@ -61,7 +61,7 @@ def items_of(value: object) -> list[object]:
     """Returns the argument's items, however an agent has wrapped them, without the blank ones."""
     items = value if _is_data(value) else fields.listed(value)
     if isinstance(items, str) and _SEVERAL_IDS.fullmatch(items):
-        items = re.findall(f"(?i){_UUID}", items)
+        items = re.findall(f"(?i){UUID_PATTERN}", items)
     found = (
         each if _is_data(each) else fields.stated(each) for each in (items if isinstance(items, list) else [items])
     )
@@ -77,12 +77,6 @@ def reference_in(item: object) -> str | None:
     if not isinstance(item, str):
         return None
     return item.lstrip() if _is_data(item) else item.strip().strip("\"'`<>")
-
-
-def file_id_in(text: str) -> str | None:
-    """Returns the id that a text is, in any case or quotes, or at the end of the file's own address."""
-    found = _ID.fullmatch(text.strip().strip("\"'`")) if len(text) < 1000 else None
-    return found[1].lower() if found else None
 
 
 def _is_data(value: object) -> bool:

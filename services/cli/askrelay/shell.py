@@ -10,10 +10,10 @@ from typing import NoReturn
 
 import click
 
-from askrelay.client.api_connection import log
-from askrelay.client.outcomes import Error
-from askrelay_core.audit.export import made_visible
+from askrelay_client.api_connection import log
+from askrelay_client.outcomes import Error
 from askrelay_core.signals import on_stop_signals
+from askrelay_core.visible import made_visible
 
 NO, USAGE, UNANSWERED, UNREACHABLE = 1, 2, 3, 4
 _USAGE_ERROR_CODES = ("bad_request", "conflict", "invalid", "setup", "too_large")

@@ -10,12 +10,13 @@ Json = dict[str, Any]
 class Answer:
     """What a person answered. `question` is the whole question, as the HTTP API gives it.
 
-    The answer to a `yesno` or a `confirm` is true for a yes and false for a no. Using any other answer as a condition
-    raises TypeError.
+    The answer to a `yesno` or a `confirm` is true for a yes and false for a no, and an approval's is true only for an
+    allow. Using any other answer as a condition raises TypeError.
     """
 
     id: str
-    value: bool | int | str | Json
+    # Its type follows the question's.
+    value: Any
     note: str | None
     answered_by: str
     replayed: bool
@@ -26,7 +27,25 @@ class Answer:
         """The files that the person attached, each with `id`, `name`, `type` and `size`. A client's `save` gets one."""
         return list(self.question.get("answerAttachments", ()))
 
+    @property
+    def metadata(self) -> Json:
+        """What the ask gave under this name."""
+        return dict(self.question.get("metadata", {}))
+
+    @property
+    def input(self) -> Any:
+        """The dict to run an allowed tool with, which has the person's edits. It is None for any other answer."""
+        if self.question["type"] != "permission" or not self:
+            return None
+        allowed = self.value.get("updatedInput", self.question["permission"]["input"])
+        if allowed is None:
+            message = "The input of this old approval is in the object store, which the server could not read."
+            raise Unreachable(message, "unreachable", self.id)
+        return allowed
+
     def __bool__(self) -> bool:
+        if self.question["type"] == "permission":
+            return bool(self.value["behavior"] == "allow")
         if not isinstance(self.value, bool):
             raise TypeError(f"The answer to a {self.question['type']} question is neither yes nor no. Read `.value`.")
         return self.value

@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from anyio.from_thread import start_blocking_portal
 
-from askrelay.client.calls import PATIENCE_SECONDS, Calls
+from askrelay_client.calls import PATIENCE_SECONDS, Calls
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -40,7 +40,7 @@ class _MustBeAwaited(Coroutine[Any, Any, T]):
         self._coroutine = coroutine
 
     def __bool__(self) -> bool:
-        raise TypeError("Nobody has been asked yet: `await` this call, or use askrelay.Client.")
+        raise TypeError("Nobody has been asked yet: `await` this call, or use the blocking Client.")
 
     def __await__(self) -> Generator[Any, Any, T]:
         return self._coroutine.__await__()
@@ -83,8 +83,11 @@ class Client(_BaseClient):
 
     ask = _blocking(Calls.ask)
     submit = _blocking(Calls.submit)
+    approve = _blocking(Calls.approve)
+    submit_approval = _blocking(Calls.submit_approval)
     wait = _blocking(Calls.wait)
     cancel = _blocking(Calls.cancel)
+    list_questions = _blocking(Calls.list_questions)
     notify = _blocking(Calls.notify)
     messages = _blocking(Calls.messages)
     save = _blocking(Calls.save)
@@ -95,8 +98,11 @@ class AsyncClient(_BaseClient):
 
     ask = _awaited(Calls.ask)
     submit = _awaited(Calls.submit)
+    approve = _awaited(Calls.approve)
+    submit_approval = _awaited(Calls.submit_approval)
     wait = _awaited(Calls.wait)
     cancel = _awaited(Calls.cancel)
+    list_questions = _awaited(Calls.list_questions)
     notify = _awaited(Calls.notify)
     messages = _awaited(Calls.messages)
     save = _awaited(Calls.save)

@@ -10,11 +10,10 @@ from typing import IO, NamedTuple, Self
 import anyio
 import httpx2
 
-from askrelay.client.files import Upload, name_of_download
-from askrelay.client.outcomes import Json, Refused, Unreachable
-from askrelay.client.target import Target, find_target, http_client
-from askrelay_core.errors import SetupError
-from askrelay_core.settings import Settings
+from askrelay_client.files import Upload, name_of_download
+from askrelay_client.outcomes import Json, Refused, Unreachable
+from askrelay_client.settings import ClientSettings
+from askrelay_client.target import Target, find_target, http_client
 
 log = logging.getLogger("askrelay.client")
 
@@ -50,11 +49,15 @@ class _Request(NamedTuple):
 class ApiConnection:
     """The connection that one client method uses. Its errors carry `question_id`, once that is known."""
 
-    def __init__(self, settings: Settings, agent: str | None, question_id: str | None = None) -> None:
+    def __init__(self, settings: ClientSettings, agent: str | None, question_id: str | None = None) -> None:
         self.question_id = question_id
         self._settings, self._agent = settings, agent
         self._target: Target | None = None
         self._http: httpx2.AsyncClient | None = None
+
+    @property
+    def question_path(self) -> str:
+        return f"/v1/questions/{self.question_id}"
 
     async def __aenter__(self) -> Self:
         return self
@@ -109,10 +112,7 @@ class ApiConnection:
     async def _send(self, request: _Request, wait: float) -> Json:
         if not (self._http and self._target):
             self._target = self._find()
-            try:
-                self._http = http_client(direct=self._target.direct)
-            except SetupError as error:
-                raise Refused(error.message, "setup") from None
+            self._http = http_client(direct=self._target.direct)
         target, agent = self._target, self._agent or self._target.agent
         headers, query = target.headers, dict(request.query)
         content: str | AsyncIterator[bytes] | None = None
@@ -162,6 +162,8 @@ class ApiConnection:
                 return dict(reply)
             case {"messages": list()} if response.is_success and response.url.path == "/v1/messages":
                 return dict(reply)
+            case {"questions": list(), "next": _} if response.is_success and response.url.path == "/v1/questions":
+                return dict(reply)
             case {"error": {"code": str(code), "message": str(message)}} if response.is_error:
                 if status in (408, 429) or response.is_server_error:
                     raise _TemporaryFailure(message, retry_after=retry_after, over_limit=status == 429)
@@ -169,6 +171,8 @@ class ApiConnection:
                     message = f"{target.token_problem} {target.token_remedy}"
                 elif status in (404, 405) and (path := response.url.path) in _NEWER_ROUTES and not self.question_id:
                     message = f"askrelay at {target.url} has no {path}. Upgrade it, or send /v1 to its gateway."
+                elif status == 405 and response.request.method == "GET":
+                    message = f"askrelay at {target.url} cannot list a token's questions. Upgrade it."
                 elif status in (404, 405) and response.request.method == "POST" and not self.question_id:
                     message = f"askrelay at {target.url} has no /v1 routes. Upgrade it, or send /v1 to its gateway."
                 raise Refused(message, code, self.question_id)

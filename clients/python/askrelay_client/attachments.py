@@ -13,12 +13,10 @@ from pathlib import Path
 
 import anyio
 
-from askrelay.client.api_connection import ApiConnection
-from askrelay.client.files import Upload
-from askrelay.client.outcomes import Json, Refused
-from askrelay_core import limits
-from askrelay_core.errors import Invalid
-from askrelay_core.questions.attachments import file_id_in
+from askrelay_client.api_connection import ApiConnection
+from askrelay_client.files import PIECE_BYTES, Upload
+from askrelay_client.outcomes import Json, Refused
+from askrelay_client.rules import FILE_BYTES, FILES, file_id_in
 
 Attachment = str | os.PathLike[str]
 Attachments = Attachment | Iterable[Attachment] | None
@@ -30,24 +28,21 @@ async def uploaded(api: ApiConnection, given: Attachments, patience: float) -> J
     if not all(isinstance(item, str | os.PathLike) for item in listed):
         raise Refused("Each of `attachments` must be a path, a file's id or a data: URI.", "invalid")
     items = list(dict.fromkeys(map(_path_or_reference, listed)))
-    if len(items) > limits.FILES:
-        raise Refused(f"There are {len(items):,} attachments, and the limit is {limits.FILES}.", "invalid")
-    try:
-        with ExitStack() as files:
-            opened = [
-                await anyio.to_thread.run_sync(_open, item, files, abandon_on_cancel=True)
-                if isinstance(item, Path)
-                else item
-                for item in items
-            ]
-            sent = [
-                (await api.request("POST", "/v1/files", upload=item, patience=patience))["id"]
-                if isinstance(item, Upload)
-                else item
-                for item in opened
-            ]
-    except Invalid as error:
-        raise Refused(error.message, "invalid") from None
+    if len(items) > FILES:
+        raise Refused(f"There are {len(items):,} attachments, and the limit is {FILES}.", "invalid")
+    with ExitStack() as files:
+        opened = [
+            await anyio.to_thread.run_sync(_open, item, files, abandon_on_cancel=True)
+            if isinstance(item, Path)
+            else item
+            for item in items
+        ]
+        sent = [
+            (await api.request("POST", "/v1/files", upload=item, patience=patience))["id"]
+            if isinstance(item, Upload)
+            else item
+            for item in opened
+        ]
     return {"attachments": sent} if sent else {}
 
 
@@ -105,10 +100,10 @@ def _open(path: Path, files: ExitStack) -> Upload:
             return Upload(file, path.name)
         # A pipe, as in `--attach <(git diff)`, can be read only once, and a request may have to be sent again.
         copy = files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        while copy.tell() <= limits.FILE_BYTES and (piece := file.read(limits.FILE_PART_BYTES)):
+        while copy.tell() <= FILE_BYTES and (piece := file.read(PIECE_BYTES)):
             copy.write(piece)
         copy.flush()
         # The server names a file that has no name by its type.
         return Upload(copy, path.name if path.suffix or path.is_file() else "")
     except (OSError, ValueError) as error:
-        raise Invalid(f"Cannot attach {str(path)!r}: {getattr(error, 'strerror', None) or error}.") from None
+        raise Refused(f"Cannot attach {str(path)!r}: {getattr(error, 'strerror', None) or error}.", "invalid") from None
