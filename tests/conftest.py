@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness.agents import WireAgent
+from harness.approvers import Ops
 from harness.people import http_session, sign_in
 from harness.processes import Askrelay, RedisServer
 from harness.push import PushService
@@ -87,6 +88,13 @@ async def http():
 @pytest.fixture
 async def person(server, http):
     return await sign_in(server, http)
+
+
+@pytest.fixture
+async def ops(server, person):
+    """Gives a group of three, and a program whose token needs a yes from two of them."""
+    yield await Ops.make(person, server)
+    await person.admin("DELETE", "tokens", name="deploys")
 
 
 @pytest.fixture

@@ -18,6 +18,10 @@ FIELD_OPTIONS = 1_000
 FIELDS_BYTES = 50_000
 # A browser would round a whole number that is larger.
 FIELD_NUMBER = 2**53 - 1
+# How many different people a question may need a yes from.
+APPROVERS = 20
+# Lists send the note of each of those yeses.
+APPROVAL_NOTE_LENGTH = 2_000
 HANDOVER_NOTE_LENGTH = 2_000
 KEY_LENGTH = 1_000
 # An ask's `metadata`, as compact JSON in UTF-8.

@@ -97,8 +97,41 @@ class WithAnswerAttachments(TypedDict, total=False):
     """The files that the person attached to their answer or decline. Absent if there are none."""
 
 
+class Yes(TypedDict):
+    """One person's yes to a question that needs several."""
+
+    person: str
+    at: Time
+    note: str | None
+
+
+class Edit(TypedDict):
+    """The latest edit of an approval that needs several people. Its input is the one that they are deciding on."""
+
+    person: str
+    at: Time
+    version: int
+    """A yes counts only if it names this version of the question, or a later one."""
+    input: dict[str, Any]
+
+
+class WithApprovers(TypedDict, total=False):
+    approvers: int
+    """How many different people must say yes. Absent if one is enough, and then so are `approvals` and `edit`."""
+    approvals: list[Yes]
+    """The yeses that count. The token that asked sees none, and no `edit`, until a person has ended the question."""
+    edit: Edit
+
+
 class Question(
-    Presence, WithFollowUp, WithPriority, WithThread, WithUnavailable, WithAttachments, WithAnswerAttachments
+    Presence,
+    WithApprovers,
+    WithFollowUp,
+    WithPriority,
+    WithThread,
+    WithUnavailable,
+    WithAttachments,
+    WithAnswerAttachments,
 ):
     """A question, with the fields that belong to its type."""
 
@@ -448,7 +481,12 @@ class CallbackSecret(TypedDict):
     secret: str
 
 
-class Token(TypedDict):
+class WithFloor(TypedDict, total=False):
+    approvers: int
+    """The fewest people who must say yes to each of its questions. Absent if one is enough."""
+
+
+class Token(WithFloor):
     name: str
     to: list[str]
     createdAt: Time
@@ -506,7 +544,8 @@ class RefusalDetail(ErrorDetail, total=False):
 class Refusal(TypedDict):
     """An error as the app gets it, with what the app needs to say it in the reader's language.
 
-    It has the question if the request was refused because that had already ended, or could not be read whole.
+    It has the question if the request was refused because that had already ended, had been edited, or could not be
+    read whole.
     """
 
     error: RefusalDetail

@@ -1,5 +1,6 @@
 """The routes with which a person reads and settles questions, and reads notices."""
 
+import re
 import uuid
 from typing import Annotated, Any, Literal
 
@@ -36,7 +37,9 @@ def answer_route(store: Store, sessions: Sessions) -> Route:
         is_only_files = attached and content.type == "text" and fields.typed_text(typed, "answer") is None
         checked = "" if is_only_files else check_answer(content, typed)
         files = await store.files.gather(device.person, attached)
-        question = await store.inbox.settle(question_id, device, "answered", checked, *extras, files)
+        question = await store.inbox.settle(
+            question_id, device, "answered", checked, *extras, files, version=_version(body)
+        )
         return Response(to_json(question.view()), media_type="application/json")
 
     return Route("/api/questions/{question_id}/answer", answer, methods=["POST"])
@@ -91,6 +94,12 @@ def inbox_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
         return {"notices": [notice.view() for notice in notices], "next": next_cursor}
 
     return router
+
+
+def _version(body: dict[str, Any]) -> int | None:
+    """Reads the version that a yes has seen. Anything else names none, since most questions ignore this field."""
+    given = str(body.get("version"))
+    return int(given) if re.fullmatch(r"[0-9]{1,9}", given) else None
 
 
 def _extras(body: dict[str, Any]) -> tuple[str | None, str | None]:

@@ -11,6 +11,7 @@ from askrelay_core.errors import Unauthorized
 from askrelay_core.http.api import new_router
 from askrelay_core.identity import LOCAL_TOKEN, Device, checked_name, name_key
 from askrelay_core.questions import fields
+from askrelay_core.questions.approvers import read_approvers
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_realtime.sessions import Body, Sessions
@@ -41,8 +42,8 @@ def token_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
 
     @router.post("", status_code=201)
     async def create(body: Annotated[Body, posted], by: Annotated[Device, admin]) -> views.Secret:
-        name = checked_name(name_in(body, "name"))
-        return {"name": name, "token": await store.tokens.create(name, names_in(body, "to"), by)}
+        name, approvers = checked_name(name_in(body, "name")), read_approvers(body.get("approvers"))
+        return {"name": name, "token": await store.tokens.create(name, names_in(body, "to"), by, approvers=approvers)}
 
     @router.patch("")
     async def update(name: str, body: Annotated[Body, posted], by: Annotated[Device, admin]) -> views.Token:

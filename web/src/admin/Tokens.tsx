@@ -9,6 +9,7 @@ import { Picker } from "../team/Picker";
 import { Copyable } from "../ui/Copyable";
 import { Modal } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
+import { Approvers } from "./Approvers";
 import { deleteToken, patchToken, postToken, rotateToken, type Secret, type Token } from "./api";
 import { asksNobody, isEmptyGroup, stillListed } from "./dependents";
 import { Confirm, NameField, Select, Sheet } from "./forms";
@@ -88,15 +89,17 @@ function about(token: Token): string {
 function Issue({ onSecret, onClose }: Props) {
   const [name, setName] = useState("");
   const [to, setTo] = useState<string[]>([]);
+  const [approvers, setApprovers] = useState(1);
 
   async function issue(): Promise<void> {
-    onSecret(await change(postToken(name, to)));
+    onSecret(await change(postToken(name, to, approvers)));
   }
 
   return (
     <Sheet title={w.issueToken} submit={w.issue} onSubmit={issue} onClose={onClose}>
       <NameField value={name} onText={setName} />
       <MayAsk to={to} onChange={setTo} />
+      <Approvers count={approvers} onChange={setApprovers} />
     </Sheet>
   );
 }
@@ -148,6 +151,7 @@ function Manage({ token, onSecret, onClose }: Props & { token: Token }) {
   }
   const facts = [
     [w.mayAsk, whomItAsks(token)],
+    ...(token.approvers ? [[w.approvers, w.peopleCount(token.approvers)]] : []),
     [w.lastUsed, lastUsedAt ? formatMoment(lastUsedAt) : w.neverUsed],
     [w.created, formatMoment(createdAt)],
     [w.questions, pending],
@@ -193,6 +197,7 @@ export function Tokens({ tokens }: { tokens: Token[] }) {
     key: token.name,
     texts: [
       token.name,
+      !!token.approvers && w.approverCount(token.approvers),
       token.pending > 0 && w.pendingCount(token.pending),
       asksNobody(team.value, token.to) && w.cannotAsk,
       isNearlyFull(token) && w.nearlyFull,
@@ -206,6 +211,7 @@ export function Tokens({ tokens }: { tokens: Token[] }) {
     title: (
       <>
         <bdi>{token.name}</bdi>{" "}
+        {token.approvers && <span class="chip">{w.approverCount(token.approvers)}</span>}
         {token.pending > 0 && <span class="chip">{w.pendingCount(token.pending)}</span>}
         {asksNobody(team.value, token.to) && <span class="chip unsent">{w.cannotAsk}</span>}
         {isNearlyFull(token) && <span class="chip unsent">{w.nearlyFull}</span>}

@@ -35,8 +35,8 @@ export const postInvite = (name: string) => request<Pairing>("POST", "admin/invi
 
 export const listTokens = async () => (await request<TokenList>("GET", "admin/tokens")).tokens;
 
-export const postToken = (name: string, to: string[]) =>
-  request<Secret>("POST", "admin/tokens", to.length > 0 ? { name, to } : { name });
+export const postToken = (name: string, to: string[], approvers: number) =>
+  request<Secret>("POST", "admin/tokens", { name, approvers, ...(to.length > 0 && { to }) });
 
 export const patchToken = (name: string, to: string[]) =>
   request<Token>("PATCH", at("tokens", { name }), { to });

@@ -94,6 +94,11 @@ const en = {
   issueToken: "Issue a token",
   noTokens: "An agent needs a token to ask.",
   mayAsk: "May ask",
+  approvers: "Needs a yes from",
+  peopleCount: (count: number): string => (count === 1 ? "1 person" : `${count} different people`),
+  approverCount: (count: number) => `${count} approvers`,
+  approversMeans:
+    "It can then ask only for approvals, confirmations and a yes or no. This cannot be changed later.",
   anyone: "Anyone",
   nobody: "Nobody",
   cannotAsk: "Cannot ask",
@@ -218,6 +223,11 @@ const pt: typeof en = {
   issueToken: "Emitir token",
   noTokens: "Um agente precisa de um token para perguntar.",
   mayAsk: "Pode perguntar a",
+  approvers: "Precisa do sim de",
+  peopleCount: (count) => (count === 1 ? "1 pessoa" : `${count} pessoas diferentes`),
+  approverCount: (count) => `${count} aprovadores`,
+  approversMeans:
+    "Então só poderá pedir aprovações, confirmações e um sim ou não. Isto não pode ser mudado depois.",
   anyone: "Qualquer pessoa",
   nobody: "Ninguém",
   cannotAsk: "Sem destino",

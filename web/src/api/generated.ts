@@ -18,6 +18,7 @@ export type View =
   | DestinationList
   | Device
   | DeviceList
+  | Edit
   | Error
   | ErrorDetail
   | Events
@@ -70,13 +71,16 @@ export type View =
   | Viewing
   | WithAbout
   | WithAnswerAttachments
+  | WithApprovers
   | WithAttachments
+  | WithFloor
   | WithFollowUp
   | WithMetadata
   | WithPriority
   | WithReplies
   | WithThread
   | WithUnavailable
+  | Yes
   | _Sender;
 export type Answer =
   | string
@@ -259,6 +263,20 @@ export interface Device {
 export interface DeviceList {
   devices: Device[];
 }
+/**
+ * The latest edit of an approval that needs several people. Its input is the one that they are deciding on.
+ */
+export interface Edit {
+  person: string;
+  at: string;
+  /**
+   * A yes counts only if it names this version of the question, or a later one.
+   */
+  version: number;
+  input: {
+    [k: string]: unknown;
+  };
+}
 export interface Error {
   error: ErrorDetail;
 }
@@ -285,6 +303,9 @@ export interface Question {
   waiting: boolean;
   collectedAt: string | null;
   idleSince: string | null;
+  approvers?: number;
+  approvals?: Yes[];
+  edit?: Edit;
   followUp?: boolean;
   priority?: "low" | "normal" | "urgent";
   threadVersion?: number;
@@ -345,6 +366,14 @@ export interface Question {
    * What an approval's "allow for this session" would grant.
    */
   sessionRules: string[] | null;
+}
+/**
+ * One person's yes to a question that needs several.
+ */
+export interface Yes {
+  person: string;
+  at: string;
+  note: string | null;
 }
 /**
  * One move of a question to other people, after it was asked.
@@ -560,7 +589,8 @@ export interface RecipientList {
 /**
  * An error as the app gets it, with what the app needs to say it in the reader's language.
  *
- * It has the question if the request was refused because that had already ended, or could not be read whole.
+ * It has the question if the request was refused because that had already ended, had been edited, or could not be
+ * read whole.
  */
 export interface Refusal {
   error: RefusalDetail;
@@ -639,6 +669,7 @@ export interface Thread {
   notices: Notice[];
 }
 export interface Token {
+  approvers?: number;
   name: string;
   to: string[];
   createdAt: string;
@@ -672,11 +703,28 @@ export interface WithAnswerAttachments {
    */
   answerAttachments?: Attachment[];
 }
+export interface WithApprovers {
+  /**
+   * How many different people must say yes. Absent if one is enough, and then so are `approvals` and `edit`.
+   */
+  approvers?: number;
+  /**
+   * The yeses that count. The token that asked sees none, and no `edit`, until a person has ended the question.
+   */
+  approvals?: Yes[];
+  edit?: Edit;
+}
 export interface WithAttachments {
   /**
    * The files that the agent attached. Absent if there are none.
    */
   attachments?: Attachment[];
+}
+export interface WithFloor {
+  /**
+   * The fewest people who must say yes to each of its questions. Absent if one is enough.
+   */
+  approvers?: number;
 }
 export interface WithFollowUp {
   /**

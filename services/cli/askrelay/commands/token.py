@@ -10,6 +10,7 @@ from askrelay.local.data_dir import LocalToken
 from askrelay.local.store_access import with_store
 from askrelay.options import data_dir_option
 from askrelay.tables import echo_table, format_minute
+from askrelay_core import limits
 from askrelay_core.callbacks import GIVE_UP_MS, read_address
 from askrelay_core.clock import parse_duration
 from askrelay_core.identity import LOCAL_TOKEN, name_key
@@ -35,10 +36,17 @@ def token() -> None:
     metavar="NAME",
     help="Whom it may ask; the first is its default.  [default: anyone]",
 )
+@click.option(
+    "--approvers",
+    type=click.IntRange(1, limits.APPROVERS),
+    default=1,
+    metavar="N",
+    help="How many different people must say yes to each of its questions. Above 1, it can ask only for a yes.",
+)
 @data_dir_option
-def create(name: str, to: tuple[str, ...], data_dir: Path | None) -> None:
+def create(name: str, to: tuple[str, ...], approvers: int, data_dir: Path | None) -> None:
     """Make a token and print it. It is shown this once."""
-    click.echo(with_store(load_settings(data_dir), lambda store: store.tokens.create(name, to)))
+    click.echo(with_store(load_settings(data_dir), lambda store: store.tokens.create(name, to, approvers=approvers)))
 
 
 @token.command("set")
@@ -67,6 +75,8 @@ def list_tokens(data_dir: Path | None) -> None:
     rows = [("NAME", "MAY ASK", "PENDING", "CREATED", "LAST USED", "HOLDS")]
     for record in records:
         may_ask = ", ".join(record.to) or "anyone"
+        if record.approvers > 1:
+            may_ask += f" ({record.approvers} approvers)"
         used = format_minute(record.last_used_at) if record.last_used_at else "never"
         holds = format_size(record.stored_bytes) + (f" of {format_size(record.max_bytes)}" if record.max_bytes else "")
         rows.append((record.token.name, may_ask, str(record.pending), format_minute(record.created_at), used, holds))

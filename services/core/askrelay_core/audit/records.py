@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from askrelay_core.clock import rfc3339
+from askrelay_core.questions.approvers import approvals_in
 from askrelay_core.questions.model import Reason, payload_of
 
 Record = dict[str, Any]
@@ -16,7 +17,7 @@ _ASKED = ("agent", "type", "question", "context", "options", "questions", "permi
 _AS_STORED = ("event", "via", "person", "device", "deviceName", "id", "note", "reason", "name")
 _JSON_DETAILS = (
     *("admin", "groups", "afterMs", "graceMs", "skipped", "purged", "hideText", "quietHours"),
-    *("questionCount", "noticeCount"),
+    *("questionCount", "noticeCount", "approvers"),
 )
 _TEXT_DETAILS = (
     "invitedBy",
@@ -44,8 +45,9 @@ def record_from(entry_id: str, stored: dict[str, str]) -> Record:
     details |= {name: stored[name] for name in _TEXT_DETAILS if name in stored}
     # The columns are fixed, so a kind's field that has no column of its own goes here.
     details |= {name: value for name, value in payload_of(body | bulk).items() if name not in _ASKED}
-    if "priority" in body:
-        details["priority"] = body["priority"]
+    details |= {name: body[name] for name in ("priority", "approvers") if name in body}
+    if "approvals" in reply:
+        details["approvals"] = list(approvals_in(reply))
     details |= {
         name: part[name] for name, part in (("attachments", body), ("answerAttachments", reply)) if name in part
     }

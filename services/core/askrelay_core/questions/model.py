@@ -17,7 +17,9 @@ from askrelay_core.views import Status as Status
 ALWAYS_SENT = dict.fromkeys(("options", "questions", "permission", "sessionRules"))
 # The mark of a follow-up: the card on which a person carries a finished turn on. The scripts know it by this.
 FOLLOW_UP_MARK = "follow-up"
-_COMMON_FIELDS = frozenset(("type", "question", "context", "priority", "truncated", "agent", "agentTag", "attachments"))
+_COMMON_FIELDS = frozenset(
+    ("type", "question", "context", "priority", "truncated", "agent", "agentTag", "attachments", "approvers")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,8 @@ class Content:
     payload: Mapping[str, Any] = field(default_factory=dict)
     priority: views.Priority = "normal"
     attachments: tuple[views.Attachment, ...] = ()
+    # How many different people must say yes (approvers.py).
+    approvers: int = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +114,9 @@ class Question(NamedTuple):
     # Messages wait for the call that has read this question.
     has_mail: bool = False
     metadata: dict[str, Any] | None = None
+    # These two are empty unless it needs several approvers.
+    approvals: tuple[views.Yes, ...] = ()
+    edit: views.Edit | None = None
 
     @property
     def pending(self) -> bool:
@@ -145,6 +152,7 @@ class Question(NamedTuple):
             "note": self.note,
             "answeredBy": self.answered_by,
             "reason": self.reason,
+            **_approvers_fields(self),
             **_follow_up_field(self.content),
             **thread_field(self.thread_version),
             **unavailable_field(self.unavailable),
@@ -161,6 +169,10 @@ class Question(NamedTuple):
         if self.archived and self.archived.lacks is Lacks.ANSWER:
             # Only the start of the answer is at hand, and a program would take that for all of it.
             view["answer"] = view["note"] = None
+        if "approvals" in view and self.status not in ("answered", "declined"):
+            # A program or a model could take some of the yeses for a decision.
+            view["approvals"] = []
+            view.pop("edit", None)
         return view if self.metadata is None else cast(views.Question, {**view, "metadata": self.metadata})
 
     def listed_view(self) -> views.Question:
@@ -199,6 +211,15 @@ class Notice:
             **unavailable_field(self.unavailable),
             **attachments_field(self.attachments),
         }
+
+
+def _approvers_fields(question: Question) -> views.WithApprovers:
+    if question.content.approvers == 1:
+        return {}
+    fields: views.WithApprovers = {"approvers": question.content.approvers, "approvals": list(question.approvals)}
+    if question.edit:
+        fields["edit"] = question.edit
+    return fields
 
 
 def _follow_up_field(content: Content) -> views.WithFollowUp:

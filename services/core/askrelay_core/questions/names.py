@@ -129,7 +129,7 @@ _COMMON = (
 _WAIT = Name("wait")
 
 _SINGLE = (_QUESTION, Name("type", "questiontype answertype responsetype inputtype"), _OPTIONS)
-_POSTED = (*_COMMON, Name("metadata"), Name("patienceMs"))
+_POSTED = (*_COMMON, Name("metadata"), Name("patienceMs"), Name("approvers"))
 
 POSTED_ASK = (*_SINGLE, *_POSTED)
 POSTED_FORM = (_QUESTIONS, *_POSTED)

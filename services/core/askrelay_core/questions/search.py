@@ -28,8 +28,9 @@ def has_words(question: Question, words: list[str]) -> bool:
     answer = None if question.answer is None else kind.answer_words(question.answer)
     who = [question.agent["name"], question.agent["client"], question.agent_tag, question.to, question.answered_by]
     notes = [question.note, question.reason, *(move["note"] for move in question.route)]
+    approvals = [[yes["person"], yes["note"]] for yes in question.approvals]
     files = [file["name"] for file in (*content.attachments, *question.answer_attachments)]
-    text = _folded("\n".join(_strings([asked, files, who, notes, _STATUSES[question.status], answer])))
+    text = _folded("\n".join(_strings([asked, files, who, notes, approvals, _STATUSES[question.status], answer])))
     return all(word in text for word in words)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from askrelay_core import limits
 from askrelay_core.errors import Invalid
 from askrelay_core.questions import fields, names, options
+from askrelay_core.questions.approvers import read_approvers, with_approvers
 from askrelay_core.questions.attachments import Given, read_attachments, reference_in
 from askrelay_core.questions.fields import refusal
 from askrelay_core.questions.kinds import KINDS, askable_kinds, form, permission
@@ -245,6 +246,8 @@ def _ask_from(given: Arguments, default_timeout_ms: int) -> Ask:
     content = read_content(given)
     if "priority" in given:
         content = replace(content, priority=_priority(given))
+    if "approvers" in given:
+        content = with_approvers(content, read_approvers(given["approvers"]))
     timeout_ms = _timeout(given.get("timeoutMs"))
     # The key 0 counts as given, since a loop's counter makes a good key.
     key = None if given.get("key") is False else fields.given(given.get("key"))

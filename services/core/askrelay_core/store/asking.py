@@ -11,13 +11,14 @@ from typing import Literal
 from askrelay_core import errors
 from askrelay_core.identity import Actor, Agent, Token, digest
 from askrelay_core.messages import NO_READER, Reader
+from askrelay_core.questions.approvers import with_floor
 from askrelay_core.questions.model import Ask, Lacks, Question, Reason
 from askrelay_core.settings import Settings
 from askrelay_core.store.admission import admit
 from askrelay_core.store.bodies import Bodies
 from askrelay_core.store.connection import Argument, Connection
 from askrelay_core.store.files import Files
-from askrelay_core.store.rows import encode, fingerprint_parts, question_body, question_from
+from askrelay_core.store.rows import audit_gist, encode, fingerprint_parts, question_body, question_from
 from askrelay_core.store.scripts import asking as scripts
 from askrelay_core.store.scripts.shared import ActorArguments, AdmissionArguments, Row
 
@@ -98,17 +99,15 @@ class Asking:
         asker = [agent.token.id, agent.name, agent.client, agent.session, ask.timeout_ms]
         files = await self._files.gather(agent.token, ask.attachments)
         content = replace(ask.content, attachments=files.views) if files.ids else ask.content
-        body, bulk = question_body(question_id, content, agent)
-        compared = fingerprint_parts(content, ask.key)
-        if files.ids:
-            compared.append(["attachments", files.fingerprint])
+        also_compared = [["attachments", files.fingerprint]] if files.ids else []
         # An ask that got an earlier one's metadata back would carry on the wrong piece of work.
         if ask.metadata is not None:
-            compared.append(["metadata", json.dumps(ask.metadata, sort_keys=True)])
+            also_compared.append(["metadata", json.dumps(ask.metadata, sort_keys=True)])
         rejoin = False
 
         # The annotation is quoted, or Python would build it again on every ask.
         def run(admission: AdmissionArguments) -> "Awaitable[scripts.AskReply]":
+            body, bulk = question_body(question_id, content, agent)
             return scripts.ask(
                 self._connection,
                 admission=admission,
@@ -117,7 +116,8 @@ class Asking:
                 bulk=bulk,
                 files=files.ids,
                 metadata=None if ask.metadata is None else encode(ask.metadata),
-                gist=encode({"type": content.type, "question": content.question, "agent": agent.card()}),
+                approvers=content.approvers if content.approvers > 1 else None,
+                gist=audit_gist(content, agent.card()),
                 is_default_timeout=ask.usual_timeout and not ask.fixed_deadline,
                 priority=None if content.priority == "normal" else content.priority,
                 remind_before=None if content.priority == "low" else self._settings.remind_before,
@@ -138,11 +138,18 @@ class Asking:
                 reader=reader,
             )
 
-        reply = await admit(self._connection, self._settings, "ask", agent, ask.to, compared, idempotency_key, run)
+        def send() -> "Awaitable[scripts.AskReply]":
+            compared = fingerprint_parts(content, ask.key) + also_compared
+            return admit(self._connection, self._settings, "ask", agent, ask.to, compared, idempotency_key, run)
+
+        reply = await send()
+        if reply.outcome == "below_floor":
+            content = with_floor(content, reply.people)
+            reply = await send()
         if reply.outcome == "broken_duplicate":
             await asyncio.sleep(_RESUBSCRIBE_SECONDS)
             rejoin = True
-            reply = await admit(self._connection, self._settings, "ask", agent, ask.to, compared, idempotency_key, run)
+            reply = await send()
         match reply.outcome:
             case "key_conflict":
                 raise errors.Conflict(
@@ -153,6 +160,12 @@ class Asking:
                 raise errors.OverLimit(
                     f"This token is at its limit of {self._settings.max_pending_per_token:,} pending questions "
                     "(ASKRELAY_MAX_PENDING_PER_TOKEN). Wait for an answer, or cancel one."
+                )
+            case "too_few":
+                raise errors.Invalid(
+                    f"This question needs a yes from {content.approvers} different people, and only {reply.people} "
+                    f"could answer it, as {', '.join(reply.names)}. Name a large enough group in `to`, "
+                    "or have an admin add people."
                 )
             case "session_ended":
                 raise errors.SessionEnded

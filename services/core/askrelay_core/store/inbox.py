@@ -10,18 +10,21 @@ from pydantic_core import from_json, to_json
 from askrelay_core import limits, views
 from askrelay_core.errors import Cause, Conflict, Forbidden, Invalid, NotFound, SignedOut
 from askrelay_core.identity import Actor, Device, Person, digest, name_key
+from askrelay_core.questions import fields
+from askrelay_core.questions.approvers import agreed_answer, edit_in, is_no
 from askrelay_core.questions.model import Content, Lacks, Question, unavailable_field
 from askrelay_core.questions.search import has_words
 from askrelay_core.store.bodies import Bodies
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.devices import authenticate
 from askrelay_core.store.files import NO_FILES, Attached, unknown_file
-from askrelay_core.store.rows import content_from, encode, question_from
+from askrelay_core.store.rows import audit_gist, content_from, encode, question_from
 from askrelay_core.store.scripts import inbox as scripts
 from askrelay_core.store.scripts.shared import ActorArguments
 
 Index = Literal["pending", "settled"]
 Page = tuple[list[Question], str | None]
+_Change = scripts.SettleReply | scripts.CountYesReply | scripts.ExtendReply | scripts.HandOverReply
 
 _SEARCH_STEPS = 10
 _NOT_THEIRS = "You have no question with that id."
@@ -45,6 +48,18 @@ class AlreadyEnded(Conflict):
     def __init__(self, question: Question) -> None:
         by = f" by {question.answered_by}" if question.answered_by else ""
         super().__init__(f"This question has already ended: {question.status}{by}.")
+        self.question = question
+
+
+class Edited(Conflict):
+    """A yes did not name a version that has the latest edit of the input."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(
+            "This approval's input has been edited, so your yes was not counted. Read `edit.input`, "
+            f"and answer again with the `version` that you read, which is now {question.version}.",
+            Cause.EDITED,
+        )
         self.question = question
 
 
@@ -108,8 +123,15 @@ class Inbox:
         note: str | None = None,
         answer_id: str | None = None,
         files: Attached = NO_FILES,
+        *,
+        version: int | None = None,
     ) -> Question:
-        """Ends a question with a checked answer. Raises AlreadyEnded, unless this same `answer_id` ended it."""
+        """Ends a question with a checked answer. Raises AlreadyEnded, unless this same `answer_id` ended it.
+
+        A question that needs several people stays pending until the last yes. A yes raises Edited if the input has
+        been edited, and `version` is not one that has that edit.
+        """
+        attempt = digest(answer_id or secrets.token_hex())[:32]
         reply = await scripts.settle(
             self._connection,
             id=question_id,
@@ -118,14 +140,46 @@ class Inbox:
             status=status,
             reply=encode({"answer": answer, "note": note} | ({"answerAttachments": files.views} if files.ids else {})),
             files=files.ids,
-            answer_id=digest(answer_id or secrets.token_hex())[:32],
+            answer_id=attempt,
+            is_no=is_no(answer),
         )
+        if reply.outcome == "must_count":
+            if files.ids:
+                raise Invalid("A yes that others must join cannot have files. Leave them out.", Cause.TAKES_NO_FILES)
+            return await self._count_yes(question_from(reply.question, reply.bulk), by, answer, note, attempt, version)
         if reply.outcome == "signed_out":
             raise SignedOut
         if reply.outcome == "takes_no_files":
             raise Invalid("This agent's host cannot take files with an answer. Leave them out.", Cause.TAKES_NO_FILES)
         if reply.outcome == "file_gone":
             raise unknown_file()
+        return await self._changed(reply)
+
+    async def _count_yes(
+        self, question: Question, by: Actor, yes: Any, note: str | None, attempt: str, version: int | None
+    ) -> Question:
+        if note:
+            fields.whole_text(note, "note", limits.APPROVAL_NOTE_LENGTH, '"Only on staging."')
+        edit = edit_in(question, yes)
+        reply = await scripts.count_yes(
+            self._connection,
+            id=question.id,
+            person=_person_of(by).key,
+            actor=ActorArguments.of(by),
+            answer_id=attempt,
+            # Nobody has seen a version that is still to come. So if the input is edited after it was read here, the
+            # script refuses this yes, and with it the `edit` and the `reply` that were made from the older input.
+            seen_version=version if version and version <= question.version else None,
+            note=note,
+            edit=None if edit is None else encode(edit),
+            gist=audit_gist(question.content, question.agent),
+            said=encode({"answer": yes if yes is True else {"behavior": "allow"}, "note": note}),
+            reply=encode({"answer": agreed_answer(question), "note": note}),
+        )
+        if reply.outcome == "signed_out":
+            raise SignedOut
+        if reply.outcome == "edited":
+            raise Edited(question_from(reply.question, reply.bulk))
         return await self._changed(reply)
 
     async def extend(self, question_id: str, person: Person, expires_at: int) -> Question:
@@ -161,9 +215,23 @@ class Inbox:
                 Cause.BAD_RECIPIENT,
                 name=to,
             )
+        if reply.outcome == "not_listed":
+            raise Invalid(
+                f"This question needs several approvers, so it stays among those whom its token may ask, and {to!r} "
+                f"is not one of them. Valid names: {reply.valid.in_words() or 'none'}.",
+                Cause.NOT_LISTED,
+                name=to,
+            )
+        if reply.outcome == "too_few":
+            raise Invalid(
+                f"This question needs a yes from {reply.approvers} different people, and only {reply.people} "
+                f"could answer it, as {to}. Hand it to a large enough group.",
+                Cause.TOO_FEW_PEOPLE,
+                limit=reply.approvers,
+            )
         return await self._changed(reply)
 
-    async def _changed(self, reply: scripts.SettleReply | scripts.ExtendReply | scripts.HandOverReply) -> Question:
+    async def _changed(self, reply: _Change) -> Question:
         if reply.outcome == "missing":
             raise NotFound(_NOT_THEIRS, Cause.UNKNOWN_QUESTION)
         question = await self._bodies.wanting(question_from(reply.question, reply.bulk), Lacks.BULK)

@@ -90,7 +90,7 @@ KEYS = (
     Key("chat:CHANNEL:open", "zset", "a channel's such messages, by when each is looked at", backed_up=False),
     # Tokens
     Key("tokens", "hash", "each token's id, by its name key", backed_up=True, permanent=True),
-    Key("token:ID", "hash", "name, to, createdAt, lastUsedAt, inherited", backed_up=True, permanent=True),
+    Key("token:ID", "hash", "its name, list, settings and times", backed_up=True, permanent=True),
     Key("token:ID:secrets", "set", "the digests of a token's secrets", backed_up=True, permanent=True),
     Key("token:ID:pending", "set", "a token's pending questions", backed_up=False),
     Key("token:ID:asked", "zset", "the same, in order (lua/lib/token_lists.lua)", backed_up=False),
@@ -122,7 +122,7 @@ KEYS = (
     Key("session:ID:quiet", "string", "exists if the session's log level is above debug", backed_up=True),
     Key("call:CALL", "hash", "a held call's question, heldUntil, and why it was cancelled", backed_up=False),
     # Questions
-    Key("question:ID", "hash", "QUESTION_FIELDS, and more in ask.lua, holders.lua and routing.lua", backed_up=True),
+    Key("question:ID", "hash", "QUESTION_FIELDS, and more in ask.lua and the libraries that it uses", backed_up=True),
     Key("question:ID:text", "string", "what lists show of an ended question, once it is packed", backed_up=True),
     Key("pending:NAME", "zset", "a recipient's pending questions, in order", backed_up=False),
     Key("settled:NAME", "zset", "a recipient's ended questions, in order", backed_up=False),

@@ -9,6 +9,7 @@ from pydantic_core import from_json, to_json
 from askrelay_core import limits, views
 from askrelay_core.clock import rfc3339
 from askrelay_core.identity import Agent, Device
+from askrelay_core.questions.approvers import approvals_in
 from askrelay_core.questions.kinds import kind_of
 from askrelay_core.questions.model import (
     Content,
@@ -24,7 +25,7 @@ from askrelay_core.store.packed import Parts
 QUESTION_FIELDS = (
     *("id", "status", "version", "body", "to", "createdAt", "expiresAt"),
     *("idleSince", "settledAt", "collectedAt", "reply", "answeredBy", "reason", "fixed", "route", "threadVersion"),
-    "metadata",
+    *("metadata", "approvals", "edit"),
 )
 NOTICE_FIELDS = ("id", "body", "createdAt", "about", "threadVersion")
 ANSWER_BUCKET_SECONDS = (5, 15, 30, 60, 120, 300, 900, 1800, 3600, 14_400, 86_400)
@@ -78,6 +79,8 @@ def question_body(question_id: str, content: Content, agent: Agent) -> tuple[str
         **priority_field(content.priority),
         **attachments_field(content.attachments),
     }
+    if content.approvers > 1:
+        body["approvers"] = content.approvers
     shortened = kind_of(content.type).shortened(content.payload, _is_large)
     if content.context and len(content.context.encode()) > limits.LISTED_BYTES:
         shortened = {"context": None, **shortened}
@@ -86,6 +89,12 @@ def question_body(question_id: str, content: Content, agent: Agent) -> tuple[str
     shortened |= kind_of(content.type).digest_fields(body | shortened, content)
     shortened["truncated"] = True
     return encode(body | shortened), encode({name: body[name] for name in shortened})
+
+
+def audit_gist(content: Content, agent: views.Agent) -> str:
+    """Returns the short form of a body, for the audit trail's entries before the ending."""
+    gist = {"type": content.type, "question": content.question, "agent": agent}
+    return encode(gist if content.approvers == 1 else gist | {"approvers": content.approvers})
 
 
 def fingerprint_parts(content: Content, key: str | None) -> list[Any]:
@@ -100,12 +109,22 @@ def fingerprint_parts(content: Content, key: str | None) -> list[Any]:
     parts.append(key)
     if "permission" in rest:
         parts.append(rest.pop("permission"))
+    if content.approvers > 1:
+        rest["approvers"] = content.approvers
     return parts + sorted(rest.items())
 
 
 def content_from(body: dict[str, Any]) -> Content:
     priority, attachments = body.get("priority", "normal"), tuple(body.get("attachments", ()))
-    return Content(body["type"], body["question"], body["context"], payload_of(body), priority, attachments)
+    return Content(
+        body["type"],
+        body["question"],
+        body["context"],
+        payload_of(body),
+        priority,
+        attachments,
+        body.get("approvers", 1),
+    )
 
 
 def _is_large(value: object) -> bool:
@@ -116,6 +135,9 @@ def question_from(row: Sequence[Any], bulk: str | None = None) -> Question:
     stored = dict(zip(QUESTION_FIELDS, row, strict=True))
     parts, archived = Parts.stored(stored["body"], stored["reply"], stored["route"], bulk)
     body, reply = parts.body | parts.bulk if bulk else parts.body, parts.reply
+    if stored["approvals"]:
+        # An ending moves these two into the reply.
+        reply = {"approvals": from_json(stored["approvals"]), "edit": from_json(stored["edit"] or "null")}
     return Question(
         id=stored["id"],
         status=stored["status"],
@@ -140,6 +162,8 @@ def question_from(row: Sequence[Any], bulk: str | None = None) -> Question:
         answer_attachments=tuple(reply.get("answerAttachments", ())),
         thread_version=_number(stored["threadVersion"]),
         metadata=from_json(stored["metadata"]) if stored["metadata"] else None,
+        approvals=approvals_in(reply),
+        edit=_edit_in(reply),
     )
 
 
@@ -152,9 +176,17 @@ def with_parts(question: Question, parts: Parts) -> Question:
         truncated=body["truncated"],
         answer=parts.reply.get("answer"),
         note=parts.reply.get("note"),
+        approvals=approvals_in(parts.reply),
+        edit=_edit_in(parts.reply),
         route=tuple(map(_route_step, parts.route)),
         archived=archived and archived._replace(lacks=Lacks.BULK),
     )
+
+
+def _edit_in(reply: dict[str, Any]) -> views.Edit | None:
+    if not (edit := reply.get("edit")):
+        return None
+    return views.Edit(person=edit["person"], at=rfc3339(edit["at"]), version=edit["version"], input=edit["input"])
 
 
 def _route_step(stored: dict[str, Any]) -> views.RouteStep:

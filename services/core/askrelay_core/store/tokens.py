@@ -28,9 +28,13 @@ class TokenRecord:
     # What it holds in Redis, and its share, which is None if there is no limit.
     stored_bytes: int
     max_bytes: int | None
+    # The fewest people who must say yes to each of its questions.
+    approvers: int
 
     def view(self) -> views.Token:
+        floor: views.WithFloor = {"approvers": self.approvers} if self.approvers > 1 else {}
         return {
+            **floor,
             "name": self.token.name,
             "to": self.to,
             "createdAt": rfc3339(self.created_at),
@@ -72,7 +76,7 @@ class Tokens:
             raise errors.SessionEnded
         return Token(reply.id, reply.name)
 
-    async def create(self, name: str, to: Sequence[str] = (), by: Actor = COMMAND) -> str:
+    async def create(self, name: str, to: Sequence[str] = (), by: Actor = COMMAND, *, approvers: int = 1) -> str:
         name, secret = checked_name(name), new_token_secret()
         reply = await scripts.create_token(
             self._connection,
@@ -81,6 +85,7 @@ class Tokens:
             name=name,
             digest=digest(secret),
             to=_name_keys(to),
+            approvers=approvers if approvers > 1 else None,
             change_id=new_change_id(),
             actor=ActorArguments.of(by),
         )
@@ -154,6 +159,7 @@ class Tokens:
                 row.pending,
                 row.bytes,
                 row.max_bytes,
+                row.approvers,
             )
             for row in found.tokens
         ]

@@ -54,6 +54,15 @@ _COMMON_ARGUMENTS = {name: _ASK[name] for name in ("context", "key", "to", "prio
         "description": "Your own data, up to 4 KB. It comes back with the question, and people never see it.",
     },
 }
+_APPROVERS = {
+    "approvers": {
+        "type": "integer",
+        "minimum": 1,
+        "maximum": limits.APPROVERS,
+        "description": "For a yesno, a confirm or an approval: how many different people must say yes. "
+        "If the token needs more, its number counts.",
+    }
+}
 _TOOL_CALL = {
     "type": "object",
     "description": "The tool call that is to be approved.",
@@ -201,7 +210,7 @@ def document() -> Schema:
         schemas["Question"]["properties"] |= schemas.pop(only_on_v1)["properties"]
     schemas["Ask"] = {
         "type": "object",
-        "properties": {"question": _ASK["question"], **kind_arguments(), **_COMMON_ARGUMENTS},
+        "properties": {"question": _ASK["question"], **kind_arguments(), **_COMMON_ARGUMENTS, **_APPROVERS},
         "required": ["question"],
     }
     # A tool's listing cannot have a union, but this document can.
@@ -209,7 +218,7 @@ def document() -> Schema:
     schemas["Form"] = _FORM | {"properties": _FORM["properties"] | _COMMON_ARGUMENTS}
     schemas["Approval"] = {
         "type": "object",
-        "properties": {"permission": _TOOL_CALL, "sessionRules": _SESSION_RULES, **_COMMON_ARGUMENTS},
+        "properties": {"permission": _TOOL_CALL, "sessionRules": _SESSION_RULES, **_COMMON_ARGUMENTS, **_APPROVERS},
         "required": ["permission"],
     }
     return {

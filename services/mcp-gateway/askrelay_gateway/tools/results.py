@@ -8,6 +8,7 @@ from askrelay_core import views
 from askrelay_core.clock import rfc3339
 from askrelay_core.messages import Message, as_text
 from askrelay_core.questions.answers import answer_text
+from askrelay_core.questions.approvers import note_for_agent
 from askrelay_core.questions.kinds import kind_of
 from askrelay_core.questions.model import Question
 from askrelay_core.sizes import format_size
@@ -127,9 +128,9 @@ def pending(question_id: str, expires_at: int | None) -> Result:
 def from_question(question: Question, *, replayed: bool = False) -> Result:
     if question.pending:
         return pending(question.id, question.expires_at)
-    texts = [_ending_text(question)]
-    if question.note:
-        texts.append(f"Note: {question.note}")
+    texts, note = [_ending_text(question)], note_for_agent(question)
+    if note:
+        texts.append(f"Note: {note}")
     if replayed and question.settled_at:
         texts.append(
             f"[replayed] This is an old reply, given at {rfc3339(question.settled_at)} to the same key. "
@@ -141,7 +142,7 @@ def from_question(question: Question, *, replayed: bool = False) -> Result:
         id=question.id,
         status=question.status,
         answer=question.answer,
-        note=question.note,
+        note=note,
         answeredBy=question.answered_by,
         expiresAt=rfc3339(question.expires_at),
         **({"replayed": True} if replayed else {}),

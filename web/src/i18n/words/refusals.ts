@@ -57,6 +57,9 @@ const enSentences = {
   same_time: "Choose two different times.",
   unknown_zone: "The server does not know that time zone. Choose a nearby one.",
   follow_up_stays: "Only this agent's own person can carry it on, so this cannot be handed over.",
+  edited: "It was edited meanwhile. Read it, and decide again.",
+  too_few_people: ({ limit }) => `Choose a group of ${limit} people or more.`,
+  not_listed: ({ name }) => `This agent may not ask ${name}.`,
   fixed_deadline: "This deadline cannot move, because the agent stops waiting soon after it.",
   unconfirmed:
     "The server could not confirm this, so it may or may not have happened. Check before you try again.",
@@ -142,6 +145,9 @@ const ptSentences: typeof enSentences = {
   same_time: "Escolha dois horários diferentes.",
   unknown_zone: "O servidor não conhece esse fuso horário. Escolha um próximo.",
   follow_up_stays: "Só a pessoa deste agente pode fazê-lo continuar, então não dá para repassar.",
+  edited: "Houve uma edição. Leia-a e decida de novo.",
+  too_few_people: ({ limit }) => `Escolha um grupo de ${limit} pessoas ou mais.`,
+  not_listed: ({ name }) => `Este agente não pode perguntar a ${name}.`,
   fixed_deadline: "Este prazo não pode mudar, porque o agente para de esperar logo depois dele.",
   unconfirmed:
     "O servidor não conseguiu confirmar, então isso pode ter acontecido ou não. Confira antes de tentar de novo.",

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: admission audit files format holders mailboxes questions routing token_lists usage waiting
+-- uses: admission approvers audit files format holders mailboxes questions routing token_lists usage waiting
 -- Stores a question, or finds the one that this request has already asked, and starts the hold.
 
 local function refuse(refusal) return Result{outcome = 'refused', refusal = refusal} end
@@ -21,6 +21,9 @@ end
 
 if not token_is_valid(args.token, args.secret) then return refuse(Refusal{outcome = 'unauthorized'}) end
 if question_field(args.id, 'status') then return hold_and_return(args.id) end
+-- The caller asks again with this number, which is a part of the body and the fingerprint.
+local floor = tonumber(call('HGET', key('token', args.token), 'approvers'))
+if floor and floor > tonumber(args.approvers or 1) then return Result{outcome = 'below_floor', people = floor} end
 
 local retried_id, is_same = earlier_request()
 if retried_id and question_field(retried_id, 'status') then
@@ -64,21 +67,30 @@ local bytes, reserved = pending_bytes(#args.body, #(args.bulk or ''))
 bytes = bytes + allocated(#(args.metadata or ''))
 local recipient, refusal = admit(bytes + entry_bytes(#args.gist))
 if not recipient then return refuse(refusal) end
+local recipients, names = {recipient.key}, {recipient.name}
+if args.approvers then
+  local people
+  recipients, people = first_recipients(rule_for(args.token, args.approvers), recipient.key, args.to)
+  names = names_of(recipients)
+  if people < tonumber(args.approvers) then return Result{outcome = 'too_few', people = people, names = names} end
+end
 if args.session and exists(key('session', args.session, 'ended')) then return Result{outcome = 'session_ended'} end
 local token_pending = key('token', args.token, 'pending')
 if call('SCARD', token_pending) >= tonumber(args.max_pending) then return Result{outcome = 'too_many'} end
 
 local timeout = math.min(args.timeout + (args.is_default_timeout and chain_time(recipient) or 0), MAX_TIMEOUT)
 local id, question, expires_at = args.id, key('question', args.id), int(now + timeout)
-local order, to = next_order(), cjson.encode({recipient.name})
+local order, to = next_order(), cjson.encode(names)
+-- The first release would end it at the first yes.
+if args.approvers then require_format_2() end
 local optional = {}
 for name, value in pairs({usualTimeout = args.is_default_timeout and args.timeout, holder = args.holder,
   patience = args.patience, alike = ask_digest, priority = args.priority, mailbox = args.session,
-  metadata = args.metadata}) do
+  metadata = args.metadata, approvers = args.approvers}) do
   optional[#optional + 1], optional[#optional + 2] = name, value
 end
 call('HSET', question, 'id', id, 'status', 'pending', 'version', 1, 'body', args.body, 'token', args.token,
-  'recipients', cjson.encode({recipient.key}), 'to', to, 'createdAt', int(now), 'expiresAt', expires_at, 'order', order,
+  'recipients', cjson.encode(recipients), 'to', to, 'createdAt', int(now), 'expiresAt', expires_at, 'order', order,
   unpack(optional))
 if ask_digest then
   call('SADD', key('alike', ask_digest), id)
@@ -113,7 +125,7 @@ elseif args.session then
   call('HSET', question, 'session', args.session)
   call('SADD', key('session', args.session, 'asked'), id)
 end
-call('ZADD', key('pending', recipient.key), order, id)
+for _, each in ipairs(recipients) do call('ZADD', key('pending', each), order, id) end
 call('ZADD', key('asked'), int(now), id)
 call('ZADD', key('deadlines'), expires_at, id)
 call('SADD', token_pending, id)

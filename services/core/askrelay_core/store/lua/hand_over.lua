@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: audit devices names questions recipients routing
+-- uses: approvers audit devices names questions recipients routing
 -- Lets a recipient or an admin give a question to somebody else, whose escalation chain then starts.
 
 -- The copy that is kept for a retry has only the fields that the first release knows, since either may read it.
@@ -22,6 +22,12 @@ if status_of(id) ~= 'pending' then return with_question('already_ended', questio
 if is_follow_up(id) then return Result{outcome = 'follow_up'} end
 local to = entry_by_name(args.to)
 if not (to and has_people(to)) then return Result{outcome = 'bad_recipient', valid = valid_names({})} end
+local rule = rule_of(id)
+if rule then
+  if not is_allowed(rule, to.key) then return Result{outcome = 'not_listed', valid = valid_names(rule.allowed)} end
+  local people = count_within_reach(rule, {to.key})
+  if people < rule.needed then return Result{outcome = 'too_few', people = people, approvers = rule.needed} end
+end
 
 local question, actor = key('question', id), given_actor()
 call('HSET', question, 'step', to.key, 'stepAt', int(now))
@@ -41,6 +47,7 @@ end
 extend_route(id, 'handover', {to.key}, person.name, args.note)
 audit_move('handed_over', actor, id, {to.key}, unpack(args.note and {'note', args.note} or {}))
 set_recipients(id, {to.key}, {to.key})
+if rule then drop_lapsed_approvals(id) end
 local handed = question_row(id)
 call('SET', attempt, cjson.encode({unpack(handed, 1, COPIED_FIELDS)}), 'PX', DAY)
 call('HSET', question, 'handOvers', (question_field(id, 'handOvers') or '') .. args.attempt .. ' ')

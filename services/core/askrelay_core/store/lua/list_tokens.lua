@@ -19,6 +19,7 @@ for i, id in ipairs(call('HVALS', key('tokens'))) do
   local held = usage_of(id)
   rows[i] = TokenRow{id = id, name = name, to = allowed_names(to), created_at = created_at, last_used_at = used_at,
     pending = call('SCARD', key('token', id, 'pending')), bytes = held,
+    approvers = call('HGET', key('token', id), 'approvers') or 1,
     max_bytes = share_of(args.max_bytes, max_memory, (inherited_by(id, held)))}
 end
 return Result{tokens = rows}

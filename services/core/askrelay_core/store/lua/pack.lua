@@ -23,7 +23,7 @@ if kind == 'notice' then
 end
 
 local DROPPED = {'body', 'bulk', 'reply', 'route', 'handOvers', 'unfinished', 'usualTimeout', 'holder', 'patience',
-  'alike', 'session', 'kept', 'mark', 'routed', 'step', 'stepAt', 'remindBefore', 'remindedAt'}
+  'alike', 'session', 'kept', 'mark', 'routed', 'step', 'stepAt', 'remindBefore', 'remindedAt', 'editedAt'}
 
 forget_hand_overs(id)
 call('HDEL', record, unpack(DROPPED))

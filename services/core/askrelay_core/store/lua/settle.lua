@@ -1,9 +1,12 @@
 #!lua flags=allow-oom
 -- uses: audit files questions recipients
--- Ends a question with a person's answer or decline.
+-- Ends a question with a person's answer or decline. A yes that others must join is left to count_yes.lua.
 
 local id, person, recipients = args.id, entry_by_key(args.person), question_field(args.id, 'recipients')
 if not (person and recipients and may_answer(args.person, recipients)) then return Result{outcome = 'missing'} end
+if not args.is_no and question_field(id, 'approvers') then
+  return Result{outcome = 'must_count', question = question_row(id), bulk = question_field(id, 'bulk')}
+end
 
 local attempt = args.person .. ':' .. args.answer_id
 if status_of(id) == 'pending' then

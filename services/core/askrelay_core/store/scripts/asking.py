@@ -28,6 +28,8 @@ class AskReply(NamedTuple):
         "broken_duplicate",
         "session_ended",
         "too_many",
+        "below_floor",
+        "too_few",
     ]
     question: Row
     # The agent's `key` led to an answer that it had already received.
@@ -36,6 +38,9 @@ class AskReply(NamedTuple):
     # For `key_conflict`: the question that the key already names.
     earlier_id: str
     has_mail: bool
+    # For `below_floor`: how many people the token needs. For `too_few`: how many could answer for `names`.
+    people: int
+    names: list[str]
 
 
 @script
@@ -48,6 +53,7 @@ async def ask(
     bulk: str | None,
     files: str | None,
     metadata: str | None,
+    approvers: int | None,
     gist: str,
     timeout: int,
     is_default_timeout: bool,

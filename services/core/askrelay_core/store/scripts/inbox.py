@@ -41,7 +41,7 @@ async def list_teammates(connection: Connection, *, id: str, device: str) -> Tea
 
 
 class SettleReply(NamedTuple):
-    outcome: Literal["ok", "already_ended", "missing", "signed_out", "takes_no_files", "file_gone"]
+    outcome: Literal["ok", "already_ended", "missing", "signed_out", "takes_no_files", "file_gone", "must_count"]
     question: Row
     bulk: str | None
 
@@ -57,8 +57,40 @@ async def settle(
     reply: str,
     answer_id: str,
     files: str | None,
+    is_no: bool,
 ) -> SettleReply:
-    """Ends a question with `reply`, which is JSON that Lua never opens. The same `answer_id` again gives `ok`."""
+    """Ends a question with `reply`, which is JSON that Lua never opens. The same `answer_id` again gives `ok`.
+
+    If the question needs several people, only a no ends it here. Any other reply gives `must_count`.
+    """
+
+
+class CountYesReply(NamedTuple):
+    outcome: Literal["ok", "already_ended", "missing", "signed_out", "edited"]
+    question: Row
+    bulk: str | None
+
+
+@script
+async def count_yes(
+    connection: Connection,
+    *,
+    id: str,
+    person: str,
+    actor: ActorArguments,
+    answer_id: str,
+    seen_version: int | None,
+    note: str | None,
+    edit: str | None,
+    gist: str,
+    said: str,
+    reply: str,
+) -> CountYesReply:
+    """Counts a yes, unless the input has been edited since `seen_version`. The same `answer_id` again gives `ok`.
+
+    `edit` is the input that this yes puts in place of the one being decided. `gist` and `said` are the question and
+    the yes for the audit trail, and `reply` ends the question if this yes is the last. Lua opens none of the four.
+    """
 
 
 class ExtendReply(NamedTuple):
@@ -73,10 +105,13 @@ async def extend(connection: Connection, *, id: str, person: str, expires_at: in
 
 
 class HandOverReply(NamedTuple):
-    outcome: Literal["ok", "already_ended", "missing", "bad_recipient", "follow_up"]
+    outcome: Literal["ok", "already_ended", "missing", "bad_recipient", "follow_up", "not_listed", "too_few"]
     question: Row
     bulk: str | None
     valid: ValidNames
+    # For `too_few`: how many people could answer after the hand-over, and how many must say yes.
+    people: int
+    approvers: int
 
 
 @script

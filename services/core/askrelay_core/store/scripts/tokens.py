@@ -36,10 +36,11 @@ async def create_token(
     name: str,
     digest: str,
     to: str,
+    approvers: int | None,
     change_id: str,
     actor: ActorArguments,
 ) -> CreateTokenReply:
-    """Creates a token."""
+    """Creates a token. `approvers` is given if its questions need more than one yes."""
 
 
 class UpdateTokenReply(NamedTuple):
@@ -99,6 +100,7 @@ class TokenRow(NamedTuple):
     bytes: int
     # Its share, or None if there is no limit.
     max_bytes: int | None
+    approvers: int
 
 
 class TokenList(NamedTuple):

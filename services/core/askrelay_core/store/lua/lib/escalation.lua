@@ -1,5 +1,6 @@
--- uses: audit names questions recipients routing
+-- uses: approvers audit names questions recipients routing
 -- What the sweep does to a pending question: drop removed recipients, take the next escalation step, and remind.
+-- `rule` is nil unless the question needs several approvers (approvers.lua).
 
 -- These are cached, because one sweep handles many questions of the same people.
 local cached_admins, cached_available = nil, {[true] = {}, [false] = {}}
@@ -27,23 +28,31 @@ local function is_anyone_available(entry, is_urgent)
   return cached[entry.key]
 end
 
--- Drops the recipients that were removed, and returns the rest. If nobody is left, the question goes to the admins.
+-- Adds the admins to `recipients`, or the token's list if the question must stay within that. Says whether any is new.
+local function orphan(id, recipients, rule)
+  cached_admins = cached_admins or admins()
+  local added = {}
+  for _, stand_in in ipairs(rule and #rule.allowed > 0 and still_listed(rule) or cached_admins) do
+    if not position(recipients, stand_in) then added[#added + 1], recipients[#recipients + 1] = stand_in, stand_in end
+  end
+  if #added == 0 then return false end
+  extend_route(id, 'orphaned', added)
+  audit_move('orphaned', BY_SERVER, id, added)
+  set_recipients(id, recipients, added)
+  return true
+end
+
+-- Drops the recipients that were removed, and returns the rest. If nobody is left, the question is orphaned.
 -- An empty group stays a recipient, so that its next member finds the question.
-local function drop_removed(id, recipients)
+local function drop_removed(id, recipients, rule)
   local remaining, has_someone = {}, false
   for _, recipient in ipairs(recipients) do
     local entry = entry_by_key(recipient)
     if entry then remaining[#remaining + 1], has_someone = recipient, has_someone or has_people(entry) end
   end
-  if has_someone then
-    if #remaining < #recipients then set_recipients(id, remaining, {}) end
-    return remaining
-  end
-  cached_admins = cached_admins or admins()
-  for _, admin in ipairs(cached_admins) do remaining[#remaining + 1] = admin end
-  extend_route(id, 'orphaned', cached_admins)
-  audit_move('orphaned', BY_SERVER, id, cached_admins)
-  set_recipients(id, remaining, cached_admins)
+  if not has_someone and orphan(id, remaining, rule) then return remaining end
+  -- With nowhere to go, it keeps its removed recipients until an admin hands it over.
+  if #remaining > 0 and #remaining < #recipients then set_recipients(id, remaining, {}) end
   return remaining
 end
 
@@ -58,7 +67,7 @@ local function last_with_a_step(id, recipients)
 end
 
 -- Takes the escalation steps that are due. Returns when the next one is due, if there is one.
-local function escalate(id, recipients, step, step_at, is_urgent)
+local function escalate(id, recipients, step, step_at, is_urgent, rule)
   for _ = 1, MAX_STEPS do
     local present = entry_by_key(step)
     local from = present or removed_entry(step)
@@ -69,9 +78,10 @@ local function escalate(id, recipients, step, step_at, is_urgent)
     end
     if not (from and from.next) then return nil end
     local skips_wait = not present or not is_anyone_available(from, is_urgent)
+      or (rule and count_people(recipients) < rule.needed)
     if not skips_wait and now < step_at + from.after then return step_at + from.after end
 
-    if entry_by_key(from.next) and not position(recipients, from.next) then
+    if entry_by_key(from.next) and not position(recipients, from.next) and (not rule or is_allowed(rule, from.next)) then
       recipients[#recipients + 1] = from.next
       extend_route(id, 'escalation', {from.next})
       audit_move('escalated', BY_SERVER, id, {from.next}, 'name', from.name,
@@ -105,9 +115,14 @@ local function reroute(id)
     return
   end
   step = step or recipients[1]
-  local remaining = drop_removed(id, recipients)
+  local rule = rule_of(id)
+  local remaining = drop_removed(id, recipients, rule)
   if remaining[1] ~= recipients[1] then call('HSETNX', key('question', id), 'step', step) end
-  local next_step_at = escalate(id, remaining, step, step_at or created_at, priority == 'urgent')
+  local next_step_at = escalate(id, remaining, step, step_at or created_at, priority == 'urgent', rule)
+  if rule then
+    if count_people(remaining) < rule.needed then orphan(id, remaining, rule) end
+    drop_lapsed_approvals(id)
+  end
   local next_at = math.min(next_step_at or math.huge, remind(id) or math.huge)
   if next_at < math.huge then schedule_routing(id, next_at) end
 end

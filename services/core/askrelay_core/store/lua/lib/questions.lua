@@ -35,23 +35,36 @@ local function count_ending(status, created_at, recipients)
   end
 end
 
+-- Moves the yeses and the edit of a question with several approvers into the reply among an ending's `fields`.
+-- From there they are recorded, packed and erased with it.
+local function move_approvals_to_reply(question, fields)
+  local approvals, edit = unpack(call('HMGET', question, 'approvals', 'edit'))
+  call('HDEL', question, 'approvals', 'edit')
+  if fields[1] ~= 'reply' then
+    table.insert(fields, 1, '{"answer":null}')
+    table.insert(fields, 1, 'reply')
+  end
+  fields[2] = fields[2]:sub(1, -2) .. ',"approvals":' .. approvals .. (edit and ',"edit":' .. edit or '') .. '}'
+end
+
 -- Ends a pending question. All four endings come through here.
 -- `...` is more fields, in pairs, both for the question and for its audit entry. That entry also holds the trail's
 -- only full copy of what was asked, so trimming the trail never separates an answer from its question.
 local function end_question(id, status, actor, ...)
   local question = key('question', id)
-  local recipients, token, session, routed, created_at, to, body, bulk, ask_digest, patience, version = unpack(call(
-    'HMGET', question,
-    'recipients', 'token', 'session', 'routed', 'createdAt', 'to', 'body', 'bulk', 'alike', 'patience', 'version'))
-  local order, new_version = next_order(), int(version + 1)
+  local recipients, token, session, routed, created_at, to, body, bulk, ask_digest, patience, version, count_version =
+    unpack(call('HMGET', question, 'recipients', 'token', 'session', 'routed', 'createdAt', 'to', 'body', 'bulk',
+      'alike', 'patience', 'version', 'countVersion'))
+  local order, new_version, fields = next_order(), int(version + 1), {...}
+  if count_version then move_approvals_to_reply(question, fields) end
   call('HSET', question, 'status', status, 'settledAt', int(now), 'order', order, 'version', new_version,
-    'endedVersion', new_version, ...)
+    'endedVersion', new_version, unpack(fields))
   for _, recipient in ipairs(cjson.decode(recipients)) do
     call('ZREM', key('pending', recipient), id)
     call('ZADD', key('settled', recipient), order, id)
   end
   count_ending(status, created_at, recipients)
-  audit(status, actor, 'id', id, 'to', to, 'body', body, 'bulk', bulk or '', ...)
+  audit(status, actor, 'id', id, 'to', to, 'body', body, 'bulk', bulk or '', unpack(fields))
   if routed then call('ZREM', key('routing'), id) end
   call('ZREM', key('asked'), id)
   call('ZREM', key('deadlines'), id)
@@ -63,7 +76,7 @@ local function end_question(id, status, actor, ...)
   if patience then call('ZREM', key('unattended'), id) end
   queue_callback(token, id, order)
   local copied = #body + #(bulk or '')
-  count_new_entry(token, copied + #(as_table({...}).reply or ''))
+  count_new_entry(token, copied + #(as_table(fields).reply or ''))
   recount('question', id)
   spend(copied)
   emit('question', id, new_version)

@@ -97,7 +97,8 @@ local function measure_question(id)
   local body, bulk = call('HSTRLEN', question, 'body'), call('HSTRLEN', question, 'bulk')
   local metadata = call('HSTRLEN', question, 'metadata')
   if status == 'pending' then
-    local bytes, reserved = pending_bytes(body, bulk)
+    local approvals = call('HSTRLEN', question, 'approvals') + call('HSTRLEN', question, 'edit')
+    local bytes, reserved = pending_bytes(body, bulk + approvals)
     return token, bytes + allocated(metadata), reserved
   end
   local extra = allocated(metadata) + (callback and CALLBACK_BYTES or 0)
