@@ -100,6 +100,16 @@ async def test_a_no_needs_no_version_and_a_large_input_sent_back_unchanged_is_no
     assert (await ops.cy.answer(question_id, DENY)).body["answer"] == DENY
 
 
+async def test_allowing_many_at_once_counts_one_yes_each_and_none_for_an_edit(ops):
+    ids = plain, second, changed = [await ops.ask(permission=DEPLOY) for _ in range(3)]
+    await ops.bo.answer(second, ALLOW)
+    await ops.bo.answer(changed, edited(CANARY))
+    for _ in range(2):
+        reply = await ops.ana.request("POST", "/api/questions/bulk", {"ids": ids, "action": "allow", "answerId": "a"})
+        assert [each["outcome"] for each in reply.body["results"]] == ["counted", "allowed", "edited"]
+    assert [who_said_yes(await ops.cy.question(each)) for each in (plain, changed)] == [["Ana"], ["Bo"]]
+
+
 async def test_the_floor_holds_for_a_hosts_prompt_and_its_hook_with_no_rule_for_the_session(ops, connect):
     agent = await connect(token=ops.secret)
     prompt = await agent.start("permission_prompt", tool_name="Read", input={"path": "a"})

@@ -165,7 +165,9 @@ class QuestionPage(WithUnavailable):
     next: str | None
 
 
-BulkOutcome = Literal["allowed", "denied", "declined", "already_ended", "not_found", "not_approval", "failed"]
+BulkOutcome = Literal[
+    "allowed", "counted", "edited", "denied", "declined", "already_ended", "not_found", "not_approval", "failed"
+]
 
 
 class BulkResult(TypedDict):

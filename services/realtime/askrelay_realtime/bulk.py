@@ -8,7 +8,7 @@ import structlog
 from fastapi import APIRouter, Request, Response
 
 from askrelay_core import limits, views
-from askrelay_core.errors import Cause, NotFound, StoreRefused
+from askrelay_core.errors import Cause, Invalid, NotFound, StoreRefused
 from askrelay_core.http.api import new_router
 from askrelay_core.http.bodies import read_object
 from askrelay_core.questions import fields
@@ -17,7 +17,7 @@ from askrelay_core.questions.kinds.permission import Approval
 from askrelay_core.questions.model import Question
 from askrelay_core.store import Store
 from askrelay_core.store.bodies import Unreadable
-from askrelay_core.store.inbox import AlreadyEnded
+from askrelay_core.store.inbox import AlreadyEnded, Edited
 from askrelay_realtime.sessions import Sessions
 
 log = structlog.get_logger()
@@ -88,7 +88,9 @@ async def _settle(store: Store, cookie: str, question_id: str, order: _Order) ->
         return "not_found"
     except AlreadyEnded:
         return "already_ended"
-    except (StoreRefused, Unreadable, ValueError) as error:
+    except Edited:
+        return "edited"
+    except (Invalid, StoreRefused, Unreadable, ValueError) as error:
         # This one record is damaged or out of reach, which is no reason to fail the others.
         log.error("could not settle a question", question=question_id, cause=type(error).__name__)
         return "failed"
@@ -101,4 +103,7 @@ def _outcome_of(question: Question) -> views.BulkOutcome:
         return "declined"
     if question.content.type != Approval.name:
         return "already_ended"
+    if question.status != "answered":
+        # This was one of several yeses that it needs.
+        return "counted" if question.pending else "already_ended"
     return "allowed" if question.answer["behavior"] == "allow" else "denied"

@@ -146,7 +146,15 @@ export interface Attachment {
 export interface BulkResult {
   id: string;
   outcome:
-    "allowed" | "denied" | "declined" | "already_ended" | "not_found" | "not_approval" | "failed";
+    | "allowed"
+    | "counted"
+    | "edited"
+    | "denied"
+    | "declined"
+    | "already_ended"
+    | "not_found"
+    | "not_approval"
+    | "failed";
 }
 export interface BulkResults {
   /**
