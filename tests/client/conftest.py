@@ -1,8 +1,9 @@
+import asyncio
 import os
 
 import pytest
 
-from askrelay import AsyncClient
+from askrelay import AsyncClient, Client
 from harness.commands import commands
 from harness.lossy import LossyProxy
 
@@ -36,3 +37,16 @@ async def proxy(server):
 async def run(server):
     async with commands(server.env) as run:
         yield run
+
+
+@pytest.fixture(params=["blocking", "async"])
+def call(request, server):
+    """Starts a call of either client as a task."""
+
+    def start(name, *arguments, **options):
+        if request.param == "async":
+            return asyncio.create_task(getattr(AsyncClient(data_dir=server.data_dir), name)(*arguments, **options))
+        method = getattr(Client(data_dir=server.data_dir), name)
+        return asyncio.create_task(asyncio.to_thread(method, *arguments, **options))
+
+    return start

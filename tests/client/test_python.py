@@ -10,20 +10,7 @@ from datetime import datetime, timedelta
 import pytest
 
 import askrelay
-from askrelay import AsyncClient, Client, NoAnswer, Refused
-
-
-@pytest.fixture(params=["blocking", "async"])
-def call(request, server):
-    """Starts a call of either client as a task."""
-
-    def start(name, *arguments, **options):
-        if request.param == "async":
-            return asyncio.create_task(getattr(AsyncClient(data_dir=server.data_dir), name)(*arguments, **options))
-        method = getattr(Client(data_dir=server.data_dir), name)
-        return asyncio.create_task(asyncio.to_thread(method, *arguments, **options))
-
-    return start
+from askrelay import Client, NoAnswer, Refused
 
 
 def lifetime(card):
