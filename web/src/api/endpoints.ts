@@ -30,7 +30,7 @@ export const deleteSession = () => request<void>("DELETE", "session");
 
 export const getQuestion = (id: string) => request<Question>("GET", questionPath(id));
 
-type SentReply = Omit<Reply, "files"> & { attachments?: string[] };
+export type SentReply = Omit<Reply, "files"> & { attachments?: string[] };
 
 export const postReply = (id: string, reply: SentReply, until: AbortSignal) =>
   request<Question>(

@@ -44,7 +44,7 @@ function FileCount({
   ) : null;
 }
 
-function Summary({ question, idle }: { question: Question; idle?: boolean }) {
+function Summary({ question, idle, group }: ContentProps) {
   const { status, answer, answeredBy, to } = question;
   const { team, person } = session.value ?? {};
   if (status !== "pending") {
@@ -65,9 +65,11 @@ function Summary({ question, idle }: { question: Question; idle?: boolean }) {
   return (
     <span class="row-summary">
       <Icon of={kindOf(question).icon} />
-      <bdi>{idle ? t.idle : kindOf(question).label}</bdi>
+      <bdi>{group ? t.identical(group.length) : idle ? t.idle : kindOf(question).label}</bdi>
       <FileCount question={question} />
-      <Urgent priority={question.priority} />
+      <Urgent
+        priority={(group?.find(({ priority }) => priority === "urgent") ?? question).priority}
+      />
       <Mark question={question} />
       {team && to.some((name) => name !== person?.name) && (
         <bdi class="row-person">{to.join(", ")}</bdi>
@@ -76,20 +78,58 @@ function Summary({ question, idle }: { question: Question; idle?: boolean }) {
   );
 }
 
-interface Props {
+interface ContentProps {
   question: Question;
-  /** The list that it is in, where its card opens. */
-  section: Section;
   idle?: boolean;
+  /** The identical approvals that the row stands for, `question` first. */
+  group?: Question[];
 }
 
-export function Row({ question, section, idle }: Props) {
+export function RowContent({ question, idle, group }: ContentProps) {
   const { id, agent, createdAt, settledAt } = question;
-  const link = useRef<HTMLAnchorElement>(null);
-  const open = useComputed(() => route.value.id === id).value;
+  const all = group ?? [question];
   // A row may stand for a question that has gone to someone else.
   const isOwed = useComputed(() => findQuestion(id)?.status === "pending").value;
-  useShown(id, link);
+  // The server's times are all in UTC and of one length, so they sort as text.
+  const [deadline = ""] = all.map(({ expiresAt }) => expiresAt).sort();
+  return (
+    <>
+      {group ? (
+        <span class="avatar stack" aria-hidden="true">
+          {group.length}
+        </span>
+      ) : (
+        <Avatar name={agent.name} />
+      )}
+      <span class="row-top">
+        <AgentName
+          name={[...new Set(all.map(({ agent }) => agent.name))].join(", ")}
+          tag={group ? undefined : question.agentTag}
+        />
+        <Ago at={settledAt ?? createdAt} />
+      </span>
+      <RowText question={question} />
+      <Summary question={question} idle={idle} group={group} />
+      {isOwed && <Countdown until={deadline} />}
+    </>
+  );
+}
+
+export interface RowProps extends ContentProps {
+  /** The list that it is in, where its card opens. */
+  section: Section;
+  /** Opens something in place of the card. */
+  onOpen?(): void;
+}
+
+export function Row({ section, onOpen, ...content }: RowProps) {
+  const { question, group, idle } = content;
+  const { id } = question;
+  const ids = (group ?? [question]).map((each) => each.id);
+  const link = useRef<HTMLAnchorElement>(null);
+  const isOwn = useComputed(() => route.value.id === id).value;
+  const open = group ? ids.includes(route.value.id ?? "") : isOwn;
+  useShown(ids, link);
 
   return (
     <a
@@ -97,17 +137,16 @@ export function Row({ question, section, idle }: Props) {
       class="row"
       href={href(section, id)}
       aria-current={open || undefined}
+      aria-haspopup={onOpen && "dialog"}
       data-row-id={id}
       data-idle={idle}
+      onClick={(event) => {
+        if (!onOpen) return;
+        event.preventDefault();
+        onOpen();
+      }}
     >
-      <Avatar name={agent.name} />
-      <span class="row-top">
-        <AgentName name={agent.name} tag={question.agentTag} />
-        <Ago at={settledAt ?? createdAt} />
-      </span>
-      <RowText question={question} />
-      <Summary question={question} idle={idle} />
-      {isOwed && <Countdown until={question.expiresAt} />}
+      <RowContent {...content} />
     </a>
   );
 }

@@ -1,10 +1,10 @@
-import type { ComponentChildren } from "preact";
+import type { ComponentChildren, ComponentType } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { now } from "../api/clock";
 import type { Question } from "../api/types";
 import { isIdle } from "../state/inbox";
 import { route, type Section } from "../state/route";
-import { Row } from "./Row";
+import { Row, type RowProps } from "./Row";
 
 /** A list up to this long is drawn whole, so that the browser's own search finds every row. */
 const SHORT_LIST = 60;
@@ -16,20 +16,28 @@ const FIRST_GUESS_PX = 110;
 const MARGIN_PX = 600;
 const STEP_PX = 200;
 
-interface Props {
+export interface RowListProps {
   questions: Question[];
   section: Section;
+  /** The row to keep in view, if that is not the open question's own. */
+  openId?: string | null;
+  Item?: ComponentType<RowProps>;
   /** What follows the rows. */
   children?: ComponentChildren;
 }
 
 /** A scrolling list that draws only the rows near its view, so that a thousand rows stay fast. */
-export function RowList({ questions, section, children }: Props) {
+export function RowList({
+  questions,
+  section,
+  openId = route.value.id,
+  Item = Row,
+  children,
+}: RowListProps) {
   const body = useRef<HTMLDivElement>(null);
   const heights = useRef(new Map<string, number>()).current;
   const [top, setTop] = useState(0);
   const [, setMeasured] = useState(false);
-  const openId = route.value.id;
 
   // Rows are half as high on a laptop as on a phone, so one that was drawn stands for the rest.
   const usual = heights.values().next().value ?? FIRST_GUESS_PX;
@@ -76,7 +84,7 @@ export function RowList({ questions, section, children }: Props) {
       <ul>
         {questions.slice(first, end).map((question, place) => (
           <li key={question.id} aria-posinset={first + place + 1} aria-setsize={questions.length}>
-            <Row question={question} section={section} idle={isIdle(question, now.peek())} />
+            <Item question={question} section={section} idle={isIdle(question, now.peek())} />
           </li>
         ))}
       </ul>

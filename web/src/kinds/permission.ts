@@ -10,6 +10,6 @@ export const permission: Kind<Decision> = {
   label: translated({ en: "Approval", pt: "Aprovação" }),
   answerText: decisionText,
   note: { label: t.reason, shown: reveal },
-  searched: ({ permission }) => ({ ...permission, toolUseId: null }),
+  searched: ({ permission }) => ({ ...permission, toolUseId: null, digest: null }),
   isLoading: ({ permission, truncated }) => truncated || permission?.input === null,
 };

@@ -1,9 +1,8 @@
 import { MessageCircle } from "lucide";
-import { useEffect } from "preact/hooks";
 import { translated } from "../i18n";
 import { draftOf } from "../state/drafts";
 import { Icon } from "../ui/Icon";
-import { lazy } from "../ui/lazy";
+import { lazy, usePrefetch } from "../ui/lazy";
 import {
   draftKey,
   type Late,
@@ -21,8 +20,6 @@ const Thread = lazy(async () => (await parts()).Thread, { quiet });
 const Outbox = lazy(async () => (await parts()).Outbox, { quiet });
 const Composer = lazy(async () => (await parts()).Composer, { quiet });
 
-const PREFETCH_MS = 2000;
-
 const w = translated({
   en: { message: "Message", write: (name: string) => `Message ${name}`, late: "Send as a message" },
   pt: {
@@ -34,12 +31,7 @@ const w = translated({
 
 /** The dialog in which a message is written, and the sending of those that wait. */
 export function Messages() {
-  // With no service worker to keep the code, it could not be fetched once the network has gone.
-  useEffect(() => {
-    if (navigator.serviceWorker?.controller) return;
-    const timer = setTimeout(() => navigator.onLine && parts().catch(() => {}), PREFETCH_MS);
-    return () => clearTimeout(timer);
-  }, []);
+  usePrefetch(parts);
   const target = writingTo.value;
   return (
     <>

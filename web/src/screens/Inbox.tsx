@@ -1,4 +1,7 @@
 import { Bot, CheckCheck, CloudOff, SearchX } from "lucide";
+import { leaderOf, leaders } from "../bulk/grouping";
+import { InboxRow, ReviewAll, ReviewIfAny, SelectButton, Selecting } from "../bulk/lazy";
+import { selected } from "../bulk/state";
 import { RowList } from "../cards/RowList";
 import { t } from "../i18n";
 import { formatMoment } from "../i18n/time";
@@ -60,6 +63,7 @@ function ListEnd() {
 
 function Queue() {
   const { text } = narrowing.value;
+  const List = selected.value ? Selecting : RowList;
   return (
     <section class="list" aria-label={t.sections.inbox}>
       <div class="list-head">
@@ -68,20 +72,26 @@ function Queue() {
           <SearchField label={t.searchInbox} text={text} onText={(text) => narrow({ text })} />
         )}
         <AgentFilter />
+        <SelectButton />
         <Dialog title={t.agents} icon={Bot}>
           <Agents />
         </Dialog>
       </div>
       <Receipts />
-      <RowList questions={queue.value} section="inbox">
+      <List
+        questions={leaders.value}
+        section="inbox"
+        openId={leaderOf(route.value.id)}
+        Item={InboxRow}
+      >
         <ListEnd />
-      </RowList>
-      {savedAt.value ? <Saved at={savedAt.value} /> : <PushInvite />}
+      </List>
+      {savedAt.value ? <Saved at={savedAt.value} /> : !selected.value && <PushInvite />}
     </section>
   );
 }
 
-export function Inbox() {
+function Questions() {
   const { id } = route.value;
   const hasRows = pendingCount.value > 0 || receipts.value.length > 0;
   if (!id && !hasList.value) return <Loading failing={connection.value !== "connecting"} />;
@@ -98,7 +108,17 @@ export function Inbox() {
   return (
     <div class="split" data-open={id !== null}>
       <Queue />
-      <div class="detail">{id && <Detail key={id} id={id} />}</div>
+      <div class="detail">
+        {id && <ReviewAll id={id} />}
+        {id && <Detail key={id} id={id} />}
+      </div>
     </div>
   );
 }
+
+export const Inbox = () => (
+  <>
+    <Questions />
+    <ReviewIfAny />
+  </>
+);

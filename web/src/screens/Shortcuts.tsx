@@ -15,6 +15,7 @@ const SHORTCUTS: [string, ...string[]][] = [
   [t.keys.send, "Ctrl/⌘ + Enter"],
   [t.keys.leave, "Esc"],
   [t.keys.sections, "I", "H", "U", ","],
+  [t.selectSeveral, "X"],
   [t.search, "/"],
   [t.shortcuts, "?"],
 ];

@@ -3,12 +3,12 @@
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { newAnswerId } from "../api/answerId";
-import { postReply } from "../api/endpoints";
+import { postReply, type SentReply } from "../api/endpoints";
 import { Refusal, session, TIMEOUT_MS } from "../api/http";
 import { explain, Mistake } from "../api/refusals";
 import { backoff } from "../api/retry";
 import type { Answer, Question, Reply, Session } from "../api/types";
-import { discardDraft, draftOf } from "./drafts";
+import { type Draft, discardDraft, draftOf } from "./drafts";
 import { closeFate, type FateKind, fates, recordFate } from "./fates";
 import { isStillSignedIn } from "./lastPerson";
 import { outlineOf } from "./outline";
@@ -56,6 +56,8 @@ const deviceOfSavedInbox = recall<{ session: Session }>("snapshot")?.session.dev
 /** How many of this tab's tries have failed, by `answerId`. */
 const failures = signal<Record<string, number>>({});
 const inFlight = new Set<string>();
+/** Replies that were given together have one `answerId`. */
+const flightOf = (id: string, { answerId }: Reply) => `${id} ${answerId}`;
 const timers = new Map<string, number>();
 
 /** The ids of the questions that have a reply in the outbox. */
@@ -122,10 +124,16 @@ function onRefusal(id: string, outgoing: Outgoing, refusal: Refusal | Mistake): 
   if (route.peek().id !== id) toast.value = { unusedId: id };
 }
 
+/** Takes a reply to the server, and brings its question up to date. */
+export type Post = (id: string, reply: SentReply, until: AbortSignal) => Promise<void>;
+
+export const postAlone: Post = (id, reply, until) =>
+  fetchAndMerge(() => postReply(id, reply, until));
+
 /** Tries once, and arranges the next try. True if the reply went through. */
-async function deliver(id: string): Promise<boolean> {
+async function deliver(id: string, postTo = postAlone): Promise<boolean> {
   const outgoing = outbox.latest(id);
-  if (!outgoing || inFlight.has(outgoing.answerId) || !isStillSignedIn()) return false;
+  if (!outgoing || inFlight.has(flightOf(id, outgoing)) || !isStillSignedIn()) return false;
   // Signing a device out may have been the person's way to stop what it still held.
   if ((outgoing.deviceId ?? deviceOfSavedInbox) !== session.peek()?.device.id) {
     retire(id, outgoing, "unconfirmed");
@@ -134,7 +142,7 @@ async function deliver(id: string): Promise<boolean> {
   const { answerId, answer, note, files } = outgoing;
   // Meanwhile it may be taken back, or sent by another tab.
   const isStillHeld = () => outbox.latest(id)?.answerId === answerId;
-  inFlight.add(answerId);
+  inFlight.add(flightOf(id, outgoing));
   // A request that hangs on a poor network would otherwise go out after it was taken back.
   const request = new AbortController();
   const stopWatching = effect(() => {
@@ -145,9 +153,7 @@ async function deliver(id: string): Promise<boolean> {
     if (!isStillHeld() || !isStillSignedIn()) throw new Error("No longer to be sent");
     const timer = setTimeout(() => request.abort(), TIMEOUT_MS);
     const reply = { answerId, answer, note, attachments };
-    await fetchAndMerge(() => postReply(id, reply, request.signal)).finally(() =>
-      clearTimeout(timer),
-    );
+    await postTo(id, reply, request.signal).finally(() => clearTimeout(timer));
   }
   try {
     await (files ? (await import("../files/uploads")).sendWithFiles(files, post) : post());
@@ -160,20 +166,32 @@ async function deliver(id: string): Promise<boolean> {
     else tryAfter(id, backoff(countFailure(outgoing)));
     return false;
   } finally {
-    inFlight.delete(answerId);
+    inFlight.delete(flightOf(id, outgoing));
     stopWatching();
   }
 }
 
+/** What replies that are given together share. Nothing of a question's own draft goes with one. */
+interface Together {
+  answerId: string;
+  note?: string;
+  /** Makes the first try. */
+  post: Post;
+}
+
 /** Answers, or with no answer declines. True if the server took it at the first try. */
-export async function send(question: Question, answer?: Answer): Promise<boolean> {
+export async function send(
+  question: Question,
+  answer?: Answer,
+  together?: Together,
+): Promise<boolean> {
   const { id } = question;
   if (outbox.latest(id)) return false;
-  const { note, files } = draftOf(id);
+  const { note, files }: Draft = together ?? draftOf(id);
   batch(() => {
     fates.delete(id);
     outbox.set(id, {
-      answerId: newAnswerId(),
+      answerId: together?.answerId ?? newAnswerId(),
       answer,
       note: note?.trim() ? note : undefined,
       files,
@@ -181,14 +199,14 @@ export async function send(question: Question, answer?: Answer): Promise<boolean
       question: outlineOf(question),
     });
   });
-  return deliver(id);
+  return deliver(id, together?.post);
 }
 
 /** Tries all that is unsent now, including what an earlier page left behind. */
 export function flushOutbox(): void {
   for (const id of outbox.ids.peek()) {
     const outgoing = outbox.latest(id);
-    if (outgoing && !inFlight.has(outgoing.answerId) && !isDelayed(id)) countFailure(outgoing);
+    if (outgoing && !inFlight.has(flightOf(id, outgoing)) && !isDelayed(id)) countFailure(outgoing);
     void deliver(id);
   }
 }

@@ -73,6 +73,9 @@ function merge(incoming: Question, requestedAt: number): void {
     // A list has only the opening of an archived question's fields.
     if (older.fields) merged.fields = older.fields;
   }
+  // Only lists and events have the digest, and the inbox groups approvals by it.
+  const digest = newer.permission?.digest ?? older.permission?.digest;
+  if (digest && merged.permission) merged.permission = { ...merged.permission, digest };
   const heard = presences.get(incoming.id);
   if (heard && heard.turn > requestedAt) merged = withPresence(merged, heard.presence);
   byId.set(incoming.id, merged);

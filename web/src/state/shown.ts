@@ -16,16 +16,20 @@ export function expectShown(id: string, confirm: (id: string) => void): void {
 }
 
 /**
- * Watches the element that shows a question or notice. Once it is seen, this device needs no push.
+ * Watches the element that shows a question or notice, or several. Once it is seen, this device
+ * needs no push.
  */
-export function useShown(id: string, element: RefObject<HTMLElement | null>): void {
+export function useShown(shown: string | string[], element: RefObject<HTMLElement | null>): void {
   useLayoutEffect(() => {
-    if (!unconfirmed.has(id)) return;
+    const ids = [shown].flat().filter((id) => unconfirmed.has(id));
+    if (ids.length === 0) return;
     let inView = false;
     function check(): void {
       if (!inView || document.hidden || document.querySelector("dialog[open]")) return;
-      unconfirmed.get(id)?.(id);
-      unconfirmed.delete(id);
+      for (const id of ids) {
+        unconfirmed.get(id)?.(id);
+        unconfirmed.delete(id);
+      }
       stop();
     }
     function stop(): void {
@@ -43,5 +47,5 @@ export function useShown(id: string, element: RefObject<HTMLElement | null>): vo
     observer.observe(element.current as HTMLElement);
     document.addEventListener("visibilitychange", check);
     return stop;
-  }, [id, element]);
+  }, [String(shown), element]);
 }

@@ -1,5 +1,5 @@
+import { leaderOf, leaders } from "../bulk/grouping";
 import { settled } from "../state/history";
-import { queue } from "../state/inbox";
 import { route, show } from "../state/route";
 import { isFresh, noteNewScene, STILL_MS } from "./guard";
 import { isComposing } from "./typing";
@@ -23,8 +23,8 @@ export const wasSteppedTo = (id: string) => steppedTo === id;
 function step(by: number): void {
   const { section, id } = route.value;
   if (section !== "inbox" && section !== "history") return;
-  const list = section === "inbox" ? queue.value : settled.value;
-  const place = list.findIndex((question) => question.id === id);
+  const list = section === "inbox" ? leaders.value : settled.value;
+  const place = list.findIndex((question) => question.id === leaderOf(id));
   const next = list[place < 0 ? 0 : place + by];
   if (!next) return;
   steppedTo = next.id;

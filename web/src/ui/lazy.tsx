@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { CloudOff } from "lucide";
 import { type FunctionComponent, h } from "preact";
-import { useLayoutEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { t } from "../i18n";
 import { outdated } from "../pwa/update";
 import { syncCount } from "../state/connection";
@@ -54,4 +54,15 @@ export function lazy<Props extends object>(
     if (quiet) return null;
     return failed.value ? <Missing /> : <Loading />;
   };
+}
+
+const PREFETCH_MS = 2000;
+
+/** With no service worker to keep a part's code, it could not be fetched once the network has gone. */
+export function usePrefetch(load: () => Promise<unknown>): void {
+  useEffect(() => {
+    if (navigator.serviceWorker?.controller) return;
+    const timer = setTimeout(() => navigator.onLine && load().catch(() => {}), PREFETCH_MS);
+    return () => clearTimeout(timer);
+  }, []);
 }

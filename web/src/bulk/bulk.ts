@@ -1,0 +1,4 @@
+import "./bulk.css";
+
+export { Review } from "./Review";
+export { Selecting } from "./Selecting";
