@@ -483,14 +483,11 @@ class CallbackSecret(TypedDict):
     secret: str
 
 
-class WithFloor(TypedDict, total=False):
-    approvers: int
-    """The fewest people who must say yes to each of its questions. Absent if one is enough."""
-
-
-class Token(WithFloor):
+class Token(TypedDict):
     name: str
     to: list[str]
+    approvers: NotRequired[int]
+    """The fewest people who must say yes to each of its questions. Absent if one is enough."""
     createdAt: Time
     lastUsedAt: Time | None
     pending: int

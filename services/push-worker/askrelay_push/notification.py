@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from askrelay_core.push.policy import Item
+from askrelay_core.questions.approvers import as_decided
 from askrelay_core.questions.kinds import kind_of
 from askrelay_core.questions.model import Notice, Question
 from askrelay_push.approval import approval_text
@@ -44,7 +45,7 @@ def _single(push: Push, words: Wording) -> Notification:
 def _with_text(subject: Question | Notice, words: Wording) -> Notification:
     if isinstance(subject, Notice):
         return Notification("notice", str(subject.agent["name"]), preview(subject.message).text, "notices", subject.id)
-    question, content = subject, subject.content
+    question, content = subject, as_decided(subject)
     approval = content.payload.get("permission")
     shown = Preview(approval_text(approval, words), whole=False) if approval else preview(content.question)
     has_more = (
@@ -52,8 +53,15 @@ def _with_text(subject: Question | Notice, words: Wording) -> Notification:
     )
     fits = shown.whole and not has_more
     actions = content.type if fits and kind_of(content.type).has_notification_buttons else None
-    title = words.asks.format(agent=question.agent["name"])
-    return Notification("question", title, shown.text, f"q/{question.id}", question.id, actions)
+    return Notification("question", _title(question, words), shown.text, f"q/{question.id}", question.id, actions)
+
+
+def _title(question: Question, words: Wording) -> str:
+    agent, needed = question.agent["name"], question.content.approvers
+    title = words.asks.format(agent=agent)
+    if question.edit:
+        title = words.edited.format(person=question.edit["person"], agent=agent)
+    return words.approvals.format(title=title, count=len(question.approvals), needed=needed) if needed > 1 else title
 
 
 def _without_text(item: Item, words: Wording) -> Notification:

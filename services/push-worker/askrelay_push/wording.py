@@ -6,6 +6,8 @@ from dataclasses import dataclass
 @dataclass(frozen=True, slots=True)
 class Wording:
     asks: str
+    edited: str
+    approvals: str
     allow_tool: str
     allow_plan: str
     hidden_question: str
@@ -26,6 +28,8 @@ class Wording:
 WORDING = {
     "en": Wording(
         asks="{agent} asks",
+        edited="{person} edited what {agent} asks",
+        approvals="{title} ({count} of {needed} approvals)",
         allow_tool="Allow {}?",
         allow_plan="Go ahead with this plan?",
         hidden_question="An agent has a question",
@@ -43,6 +47,8 @@ WORDING = {
     ),
     "pt": Wording(
         asks="{agent} pergunta",
+        edited="{person} editou o pedido de {agent}",
+        approvals="{title} ({count} de {needed} aprovações)",
         allow_tool="Permitir {}?",
         allow_plan="Seguir com este plano?",
         hidden_question="Um agente tem uma pergunta",

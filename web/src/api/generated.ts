@@ -73,7 +73,6 @@ export type View =
   | WithAnswerAttachments
   | WithApprovers
   | WithAttachments
-  | WithFloor
   | WithFollowUp
   | WithMetadata
   | WithPriority
@@ -677,9 +676,12 @@ export interface Thread {
   notices: Notice[];
 }
 export interface Token {
-  approvers?: number;
   name: string;
   to: string[];
+  /**
+   * The fewest people who must say yes to each of its questions. Absent if one is enough.
+   */
+  approvers?: number;
   createdAt: string;
   lastUsedAt: string | null;
   pending: number;
@@ -727,12 +729,6 @@ export interface WithAttachments {
    * The files that the agent attached. Absent if there are none.
    */
   attachments?: Attachment[];
-}
-export interface WithFloor {
-  /**
-   * The fewest people who must say yes to each of its questions. Absent if one is enough.
-   */
-  approvers?: number;
 }
 export interface WithFollowUp {
   /**

@@ -68,12 +68,21 @@ def note_for_agent(question: Question) -> str | None:
     return "\n".join(f"{yes['person']}: {yes['note']}" for yes in question.approvals if yes["note"]) or None
 
 
+def as_decided(question: Question) -> Content:
+    """Returns what people are deciding on: what was asked, with the input of the latest edit if there is one."""
+    content = question.content
+    if not question.edit:
+        return content
+    permission = {**content.payload["permission"], "input": question.edit["input"], "gist": ""}
+    return replace(content, payload={**content.payload, "permission": permission})
+
+
 def edit_in(question: Question, yes: Any) -> dict[str, Any] | None:
     """Returns the input that a yes puts in place of the one being decided, or None if it changes nothing."""
     updated: dict[str, Any] | None = yes.get("updatedInput") if isinstance(yes, dict) else None
     if updated is None:
         return None
-    decided = question.edit["input"] if question.edit else question.content.payload["permission"]["input"]
+    decided = as_decided(question).payload["permission"]["input"]
     # Python's own comparison would take 1 for true.
     return None if json.dumps(updated, sort_keys=True) == json.dumps(decided, sort_keys=True) else updated
 

@@ -66,6 +66,12 @@ class Edit(NamedTuple):
     sent: Sent
     failures: int
     question: Question | None
+    reader: str | None = None
+
+    @property
+    def stays_open(self) -> bool:
+        """Tells whether the message only needs a newer count of yeses, and keeps its buttons."""
+        return self.why == "counted"
 
 
 def link_url(bot: Bot, code: str) -> str:
@@ -156,9 +162,20 @@ class Chats:
         return link, Sent(*from_json(found.sent)) if found.sent else None
 
     async def record(
-        self, channel: str, account: str, question_id: str, sent: Sent, notes: int | None, *, was_answered: bool = False
+        self,
+        channel: str,
+        account: str,
+        question_id: str,
+        sent: Sent,
+        notes: int | None,
+        *,
+        version: int | None = None,
+        was_answered: bool = False,
     ) -> None:
-        """Keeps track of a message until it has been edited. It is stale once the question has other than `notes`."""
+        """Keeps track of a message until it has been edited. It is stale once the question has other than `notes`.
+
+        `version` is given if the message shows a count of yeses, which is then kept up to date.
+        """
         await scripts.record_chat_message(
             self._connection,
             id=_message_id(channel, sent.reference),
@@ -166,6 +183,7 @@ class Chats:
             account=account,
             question=question_id,
             notes=notes,
+            version=version,
             sent=encode(list(sent)),
             was_answered=was_answered,
         )
@@ -187,7 +205,10 @@ class Chats:
         )
 
     async def finish_edit(self, edit: Edit, retry_in_ms: int | None = None) -> None:
-        await scripts.finish_chat_edit(self._connection, id=edit.id, retry_in=retry_in_ms, failures=edit.failures + 1)
+        shown = edit.question.version if edit.question and edit.stays_open else None
+        await scripts.finish_chat_edit(
+            self._connection, id=edit.id, retry_in=retry_in_ms, failures=edit.failures + 1, shown_version=shown
+        )
 
 
 def _message_id(channel: str, reference: str) -> str:
@@ -197,4 +218,6 @@ def _message_id(channel: str, reference: str) -> str:
 def _edit_from(row: scripts.EditRow) -> Edit:
     question = question_from(row.question) if row.question else None
     sent = Sent(*from_json(row.sent))
-    return Edit(row.id, row.why, sent._replace(hides_text=sent.hides_text or row.hide_text), row.failures, question)
+    return Edit(
+        row.id, row.why, sent._replace(hides_text=sent.hides_text or row.hide_text), row.failures, question, row.reader
+    )

@@ -32,9 +32,7 @@ class TokenRecord:
     approvers: int
 
     def view(self) -> views.Token:
-        floor: views.WithFloor = {"approvers": self.approvers} if self.approvers > 1 else {}
-        return {
-            **floor,
+        view: views.Token = {
             "name": self.token.name,
             "to": self.to,
             "createdAt": rfc3339(self.created_at),
@@ -43,6 +41,9 @@ class TokenRecord:
             "storedBytes": self.stored_bytes,
             "maxBytes": self.max_bytes,
         }
+        if self.approvers > 1:
+            view["approvers"] = self.approvers
+        return view
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,8 +15,8 @@ from askrelay_core.questions.model import Lacks, Question
 from askrelay_core.store import Store
 from askrelay_core.store.bodies import Unreadable
 from askrelay_core.store.chats import Address, Link, Sent
-from askrelay_core.store.inbox import AlreadyEnded
-from askrelay_push.chat.messages import ending
+from askrelay_core.store.inbox import AlreadyEnded, Edited
+from askrelay_push.chat.messages import ending, what_changed
 from askrelay_push.chat.offer import notes_of, offer_for, phrase
 from askrelay_push.chat.outbox import Outbox
 from askrelay_push.chat.tickets import DECLINE, SHOW, Ticket, read_button
@@ -109,14 +109,19 @@ class Conversation:
         await self._settle(event, link, button[0], None)
 
     async def _settle(self, event: Event, link: Link, ticket: Ticket, action: str | None) -> None:
-        """End the ticket's question with a button's action, or else with the text of the event. Raises Refusal."""
+        """Answer the ticket's question with a button's action, or else with the text of the event. Raises Refusal."""
         language = link.address.language
         try:
             question = await self._store.inbox.read(ticket.question_id, link.person, Lacks.ANSWER)
             await self._record(event, link, ticket, question)
             status: Literal["answered", "declined"] = "declined" if action == DECLINE else "answered"
             answer = None if action == DECLINE else self._answer(event, ticket, action, question, language)
-            await self._store.inbox.settle(question.id, link.actor, status, answer, None, f"{self._channel} {event.id}")
+            # The seal has shown that the message has the question as it is in this version.
+            await self._store.inbox.settle(
+                question.id, link.actor, status, answer, None, f"{self._channel} {event.id}", version=question.version
+            )
+        except Edited:
+            raise Refusal(CHAT_WORDS[language].edited_since) from None
         except NotFound:
             raise Refusal(CHAT_WORDS[language].not_yours) from None
         except (AlreadyEnded, Unreadable) as ended:
@@ -129,7 +134,7 @@ class Conversation:
         if not ticket.seal:
             why = words.not_shown_whole
         elif not offer or offer.seal != ticket.seal:
-            why = words.changed
+            why = what_changed(question, language)
         elif offer.choices or action is not None:
             if action is not None and int(action) < len(offer.choices):
                 return check_answer(question.content, offer.choices[int(action)].answer)
@@ -151,9 +156,12 @@ class Conversation:
             offer = offer_for(question, link.address.language)
             is_current = offer is not None and offer.seal == ticket.seal
             notes = len(notes_of(question)) if is_current else -1 if ticket.seal else None
+            # Its count of yeses is taken to be the first that its input had.
+            oldest = question.edit["version"] if question.edit else 1
+            version = oldest if is_current and question.content.approvers > 1 else None
             sent = Sent(event.about, ticket.button(DECLINE), link.address.language, link.hide_text)
             await self._store.chats.record(
-                self._channel, event.account, question.id, sent, notes, was_answered=was_answered
+                self._channel, event.account, question.id, sent, notes, version=version, was_answered=was_answered
             )
             self._outbox.look_for_edits()
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from askrelay_core.identity import digest
+from askrelay_core.questions.approvers import as_decided
 from askrelay_core.questions.kinds.permission import Permission
 from askrelay_core.questions.model import Content, Question
 from askrelay_core.store.rows import encode
@@ -47,13 +48,15 @@ class Offer:
 
 def offer_for(question: Question, language: str) -> Offer | None:
     """Return None if a chat cannot show all of this question, or cannot take its kind of answer."""
-    content, words = question.content, CHAT_WORDS[language]
+    content, words = as_decided(question), CHAT_WORDS[language]
     if question.truncated or content.attachments or _has_unknown_fields(content):
         return None
     if (choices := _choices(content, words)) is None:
         return None
     if permission := content.payload.get("permission"):
         lines = _approval(permission, language)
+        if question.edit:
+            lines.insert(1, phrase(words.edited_by, person=question.edit["person"]))
     else:
         lines = [block(prose(content.question))]
     if content.context:
@@ -67,7 +70,11 @@ def offer_for(question: Question, language: str) -> Offer | None:
         choices = [Choice(str(number), choice.answer) for number, choice in enumerate(choices, 1)]
     if len(lines) > _MOST_LINES or utf16_length(plain_text(lines)) > LONGEST_TEXT:
         return None
-    return Offer(lines, choices, digest(encode([content.question, content.context, content.payload, notes]))[:8])
+    # An input that was edited and then changed back is still a new decision.
+    edits = [question.edit["version"]] if question.edit else []
+    return Offer(
+        lines, choices, digest(encode([content.question, content.context, content.payload, notes, *edits]))[:8]
+    )
 
 
 def notes_of(question: Question) -> list[tuple[str, str]]:

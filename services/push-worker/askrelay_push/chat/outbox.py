@@ -11,7 +11,7 @@ from askrelay_core.questions.model import Question
 from askrelay_core.store import Store
 from askrelay_core.store.chats import CHAT_GROUP, EDIT_LEASE_SECONDS, Address, Edit, Link, Sent
 from askrelay_core.store.events import Event
-from askrelay_push.chat.messages import closed_message, question_message, show_button
+from askrelay_push.chat.messages import closed_message, question_message, recounted_message, show_button
 from askrelay_push.chat.offer import notes_of
 from askrelay_push.chat.tickets import DECLINE
 from askrelay_push.chat.transport import Failure, Message, Part, Transport
@@ -29,16 +29,21 @@ class Outbox:
         self._store, self._transport = store, transport
         self._edit_may_be_due = asyncio.Event()
 
-    async def ask(self, address: Address, item: policy.Item, question: Question | None) -> None:
+    async def ask(
+        self, address: Address, item: policy.Item, question: Question | None, reader: str | None = None
+    ) -> None:
         """Send a question, which is None if its text must be hidden. Raises Failure."""
-        message, ticket = question_message(item, question, address, self._transport.settings)
+        message, ticket = question_message(item, question, address, self._transport.settings, reader)
         reference = await self._transport.post(address.chat, message)
         sent = Sent(reference, ticket.button(DECLINE), address.language, hides_text=question is None)
         notes = len(notes_of(question)) if question and ticket.seal else None
+        version = question.version if question and question.content.approvers > 1 else None
         # Giving up here would send the question again, and leave this message with its buttons for good.
         while True:
             with suppress(StoreAway):
-                await self._store.chats.record(self._transport.channel, address.account, item.id, sent, notes)
+                await self._store.chats.record(
+                    self._transport.channel, address.account, item.id, sent, notes, version=version
+                )
                 return
 
     async def show_pending(self, link: Link, cursor: str) -> None:
@@ -50,6 +55,7 @@ class Outbox:
                 address,
                 policy.Item("question", question.id, priority=question.content.priority),
                 None if link.hide_text else question,
+                link.person.name,
             )
         if rest:
             more = Message([[Part(words.more_pending)]], ([show_button(address.language, rest)],))
@@ -91,7 +97,10 @@ class Outbox:
         try:
             try:
                 async with asyncio.timeout(EDIT_LEASE_SECONDS - 2):
-                    message = closed_message(await self._store.chats.with_wording(edit))
+                    if edit.stays_open:
+                        message = recounted_message(edit, self._transport.settings)
+                    else:
+                        message = closed_message(await self._store.chats.with_wording(edit))
                     await self._transport.edit(edit.sent.reference, message)
             except Failure as failure:
                 log.warning(

@@ -23,6 +23,13 @@ class ChatWords:
     not_shown_whole: str
     on_the_server: str
     about_a_question: str
+    # A question that needs several people
+    yeses: str
+    yeses_from: str
+    your_part_is_done: str
+    edited_by: str
+    edited_since: str
+    all_said_yes: str
     # How it ended
     answered: str
     answered_with: str
@@ -72,6 +79,12 @@ CHAT_WORDS = {
         not_shown_whole="This chat cannot show all of it. Open askrelay to answer.",
         on_the_server="On the computer that runs askrelay: ",
         about_a_question="This is about a question. Its card shows both.",
+        yeses="Approvals: {count} of {needed}.",
+        yeses_from=" Yes from {people}.",
+        your_part_is_done=" Your part is done. Until the others decide, you can still stop it.",
+        edited_by="{person} edited the input, and this is the new one.",
+        edited_since="The input was edited, so this message no longer counts. Use the newer one, or askrelay.",
+        all_said_yes="Approved by {people}.",
         answered="Answered by {person}.",
         answered_with="Answered by {person}: {answer}",
         allowed_with_edits="Allowed by {person}, with another input than this.",
@@ -115,6 +128,12 @@ CHAT_WORDS = {
         not_shown_whole="Esta conversa não consegue mostrar tudo. Abra o askrelay para responder.",
         on_the_server="No computador que roda o askrelay: ",
         about_a_question="Isto é sobre uma pergunta. O cartão dela mostra os dois.",
+        yeses="Aprovações: {count} de {needed}.",
+        yeses_from=" Sim de {people}.",
+        your_part_is_done=" Você já fez a sua parte. Até os outros decidirem, ainda pode impedir.",
+        edited_by="{person} editou a entrada, e esta é a nova.",
+        edited_since="A entrada foi editada, então esta mensagem não vale mais. Use a mais nova, ou o askrelay.",
+        all_said_yes="Aprovada por {people}.",
         answered="Respondida por {person}.",
         answered_with="Respondida por {person}: {answer}",
         allowed_with_edits="Permitida por {person}, com uma entrada diferente desta.",

@@ -12,9 +12,9 @@ for _, id in ipairs(due) do
   if why then
     call('HSET', message_record(id), 'closing', 1)
     call('ZADD', open, int(now + args.lease), id)
-    local destination_id = link_of(message.channel, message.account)
+    local destination_id, reader = link_of(message.channel, message.account)
     local hide_text = destination_id and call('HGET', key('destination', destination_id), 'hideText') == '1'
-    edits[#edits + 1] = EditRow{id = id, why = why, sent = message.sent, hide_text = hide_text,
+    edits[#edits + 1] = EditRow{id = id, why = why, sent = message.sent, hide_text = hide_text, reader = reader and reader.name,
       failures = message.failures or 0, question = status and question_row(message.question)}
   elseif message.question then
     -- Its deadline was extended, or the question has come back to its reader.

@@ -9,6 +9,7 @@ if not exists(record) then
   call('HSET', record, 'channel', args.channel, 'account', args.account, 'person', entry.key,
     'question', args.question, 'sent', args.sent)
   if args.notes then call('HSET', record, 'notes', args.notes) end
+  if args.version then call('HSET', record, 'version', args.version) end
   call('SADD', key('chat', args.question, 'messages'), args.id)
   -- A change to the question brings this time forward. If that event is missed, the edit comes at the deadline.
   call('ZADD', open_messages(args.channel), call('HGET', key('question', args.question), 'expiresAt') or 0, args.id)

@@ -6,7 +6,7 @@ from askrelay_core.store.connection import Connection
 from askrelay_core.store.scripts.declare import script
 from askrelay_core.store.scripts.shared import PersonRow, Row
 
-Staleness = Literal["ended", "lost", "changed"]
+Staleness = Literal["ended", "lost", "changed", "counted"]
 
 
 class Bot(NamedTuple):
@@ -119,6 +119,7 @@ async def record_chat_message(
     account: str,
     question: str,
     notes: int | None,
+    version: int | None,
     sent: str,
     was_answered: bool,
 ) -> None:
@@ -136,6 +137,8 @@ class EditRow(NamedTuple):
     sent: str
     # Whether the destination hides text by now.
     hide_text: bool
+    # The name of the person whom the account is linked to by now.
+    reader: str | None
     failures: int
     # None if the question has been erased.
     question: Row | None
@@ -152,5 +155,7 @@ async def claim_chat_edits(connection: Connection, *, channel: str, lease: int) 
 
 
 @script
-async def finish_chat_edit(connection: Connection, *, id: str, retry_in: int | None, failures: int) -> None:
-    """Closes a message, or with `retry_in` leaves it for another try."""
+async def finish_chat_edit(
+    connection: Connection, *, id: str, retry_in: int | None, failures: int, shown_version: int | None
+) -> None:
+    """Closes a message, or with `retry_in` leaves it for another try. With `shown_version` it stays open."""

@@ -4,6 +4,7 @@
 -- A message is open from when it is sent until it has been edited to say how it ended. Its record has: channel,
 -- account, person, question, notes (how many hand-over notes it shows, if it offers a decision), sent (JSON that Lua
 -- never opens), and `closing` once the edit has been queued. It holds none of the question's text.
+-- If it shows who has said yes to a question that needs several, it also has the `version` that it shows.
 
 local OPEN_MESSAGE_LIFETIME = MAX_TIMEOUT + DAY
 
@@ -27,15 +28,19 @@ local function count_notes(route)
 end
 
 -- Returns why a message no longer stands: `lost` if its reader may no longer see the question, `ended`, or `changed`
--- if the question has a note that the message lacks. Returns nil while it stands.
+-- if the question has a note or an edit that the message lacks. With `counted`, only its count of yeses is out of
+-- date, and it stays open. Returns nil while it stands.
 local function why_stale(message)
-  local status, recipients, route =
-    unpack(call('HMGET', key('question', message.question), 'status', 'recipients', 'route'))
+  local status, recipients, route, edit_version, count_version = unpack(
+    call('HMGET', key('question', message.question), 'status', 'recipients', 'route', 'editVersion', 'countVersion'))
   if not status then return 'ended' end
   local _, entry = link_of(message.channel, message.account)
   if not (entry and entry.key == message.person and may_answer(message.person, recipients)) then return 'lost' end
   if status ~= 'pending' then return 'ended' end
   if message.notes and tonumber(message.notes) ~= count_notes(route) then return 'changed' end
+  if not message.version then return nil end
+  if tonumber(edit_version or 0) > tonumber(message.version) then return 'changed' end
+  if tonumber(count_version or 0) > tonumber(message.version) then return 'counted' end
 end
 
 -- Queues the edit of a message that no longer stands. It is queued once, so a worker's claim on it stays in force.
