@@ -62,11 +62,11 @@ async def test_a_yes_passes_the_gate_for_its_own_run_and_commit_alone(gate, pers
 
 @pytest.mark.slow
 @pytest.mark.parametrize("said", [True, False, None])
-@pytest.mark.parametrize(("language", "mark"), [("sh", "curl"), ("python", "askrelay.Client()")])
+@pytest.mark.parametrize(("page", "language", "mark"), [("scripts", "sh", "curl"), ("python", "python", "Client()")])
 async def test_the_manuals_scripts_deploy_on_a_yes_alone(
-    run, server, local_token, person, tmp_path, language, mark, said
+    run, server, local_token, person, tmp_path, page, language, mark, said
 ):
-    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs/scripts.md").read_text(), re.DOTALL)
+    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
     [script] = [block for block in blocks if mark in block]
     (tmp_path / "deploy.sh").write_text("#!/bin/sh\ntouch deployed\n")
     (tmp_path / "deploy.sh").chmod(0o755)

@@ -7,6 +7,7 @@ listens.
 import json
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,22 +52,26 @@ def read_record(data_dir: Path) -> RunningServer | None:
 
 def is_locked(data_dir: Path) -> bool:
     try:
-        file = (data_dir / LOCK_FILE).open("rb")
+        with (data_dir / LOCK_FILE).open("rb") as file:
+            return not _can_lock(file.fileno())
     except FileNotFoundError:
         return False
-    with file:
-        try:
-            if sys.platform == "win32":
-                import msvcrt
 
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-                msvcrt.locking(file.fileno(), msvcrt.LK_UNLCK, 1)
-            else:
-                import fcntl
 
-                # It is shared, so that two processes that check at once do not mistake each other for the server.
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
+def _can_lock(descriptor: int) -> bool:
+    if sys.platform == "win32":
+        import msvcrt
+
+        with suppress(OSError):
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
+            return True
+    else:
+        import fcntl
+
+        with suppress(BlockingIOError):
+            # It is shared, so that two processes that check at once do not mistake each other for the server.
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
             return True
     return False
 

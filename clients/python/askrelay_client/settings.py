@@ -21,7 +21,7 @@ FILE_NAME = "askrelay.env"
 DEFAULT_PORT = 3010
 
 _ENTRY = r"""(?x) \s* (?: \#.* | \Z
-    | (?:export[^\S\n]+)? (?P<name>[^=\#\s]+) [^\S\n]* =
+    | (?:export[^\S\n]+)? (?:'(?P<quoted_name>[^']+)'|(?!')(?P<name>[^=\#\s]+)) [^\S\n]* =
       (?: [^\S\n]* (?P<quote>['"]) (?P<quoted>(?:\\[\s\S]|(?!(?P=quote))[^\\])*) (?P=quote) [^\S\n]* (?:\#.*)?
         | (?![^\S\n]*['"]) (?P<bare>.*) )
     ) (?:\n|\Z)"""
@@ -82,8 +82,8 @@ def read_settings_file(file: Path) -> dict[str, str]:
         if entry is None:
             line = 1 + text.count("\n", 0, len(text) - len(text[place:].lstrip()))
             raise Refused(f"{file}, line {line}: write NAME=value, and close any quote.", "setup")
-        if entry["name"]:
-            values[entry["name"]] = _value_of(entry, {**os.environ, **values})
+        if name := entry["name"] or entry["quoted_name"]:
+            values[name] = _value_of(entry, {**os.environ, **values})
         place = entry.end()
     return {name.upper(): value for name, value in values.items() if value}
 
