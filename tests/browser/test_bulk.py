@@ -9,11 +9,11 @@ from browser.axe import assert_accessible, each_layout
 from browser.driver import button, card, connection, dialog, rows, stop_time, wait_for_service_worker, wait_until_saved
 from browser.test_double_taps import SCREENS, double_tap
 from browser.test_fates import go_offline, go_online, receipts, second_tab
+from harness.approvers import ALLOW, CANARY, DENY, DEPLOY, edited, who_said_yes
 from harness.rest import RestAgent
 from harness.waiting import eventually
 
 LONG = "echo " + "x" * 5000
-ALLOW, DENY = {"behavior": "allow"}, {"behavior": "deny"}
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ async def test_forty_identical_approvals_are_cleared_in_three_taps_without_a_new
     await expect(rows(phone)).to_contain_text("40 identical approvals")
     await rows(phone).tap()
     await expect(dialog(phone)).to_contain_text("npm test -- --coverage && git push origin main")
-    await expect(dialog(phone)).to_contain_text("worker-3 ×10")
+    await expect(dialog(phone)).to_contain_text("worker-3 \N{MULTIPLICATION SIGN}10")
     newcomer = host.request()
     await expect(dialog(phone)).to_contain_text("1 more arrived after you opened this, and is not included.")
     await button(phone, "Allow 40").tap()
@@ -257,6 +257,41 @@ async def test_a_reply_that_is_lost_on_its_way_back_is_still_a_success(phone, ap
     await expect(phone.get_by_text("3 allowed")).to_be_visible()
     await expect(receipts(phone)).to_have_count(0)
     assert await answers(person) == dict.fromkeys(ids, ALLOW)
+
+
+async def test_with_two_approvers_a_yes_is_counted_once_and_never_on_an_edit(open_page, ops):
+    ids = [await ops.ask(permission=DEPLOY) for _ in range(6)]
+    plain, second, edited_before, edited_while_open, edited_on_the_way = ids[:2], *ids[2:]
+    await ops.bo.answer(second, ALLOW, note="Checked the logs")
+    await ops.bo.answer(edited_before, edited(CANARY))
+    page = await open_page(name="Ana")
+    await expect(rows(page)).to_have_count(3)
+    await button(page, "Select several").click()
+    await box(page, "All shown").click()
+    await button(page, "Allow…").click()
+    await expect(dialog(page)).to_contain_text("Checked the logs")
+    await dialog(page).get_by_text("Its input has been edited.").scroll_into_view_if_needed()
+    await dialog(page).get_by_role("button", name="Open:").last.scroll_into_view_if_needed()
+    await expect(button(page, "Allow 5")).to_be_enabled()
+    await ops.bo.answer(edited_while_open, edited(CANARY))
+
+    async def edit_first(route):
+        await ops.bo.answer(edited_on_the_way, edited(CANARY))
+        await route.continue_()
+
+    await page.route("**/bulk", edit_first)
+    await button(page, "Allow 4").click()
+    await expect(dialog(page)).to_contain_text("1 of 4 did not go through1 allowed, your yes was counted on 2")
+    await expect(dialog(page).get_by_role("listitem")).to_contain_text("edited")
+    said_yes = [who_said_yes(await ops.cy.question(each)) for each in ids]
+    assert said_yes == [["Ana"], ["Ana"], ["Bo", "Ana"], ["Bo"], ["Bo"], ["Bo"]]
+
+    await button(page, "Got it").click()
+    await expect(rows(page)).to_have_count(4)
+    await page.locator(f"[data-row-id='{plain[0]}']").click()
+    await expect(dialog(page)).to_contain_text("You have already said yes.")
+    await expect(dialog(page).get_by_role("button", name="Deny…")).to_be_enabled()
+    await expect(dialog(page).get_by_role("button", name="Allow")).to_be_disabled()
 
 
 @pytest.mark.parametrize("screen", ["small phone", "laptop"])

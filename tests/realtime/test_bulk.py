@@ -5,6 +5,7 @@ import uuid
 
 import pytest
 
+from harness.approvers import DEPLOY
 from harness.people import sign_in
 from harness.rest import RestAgent
 from harness.waiting import eventually
@@ -167,3 +168,13 @@ async def test_large_requests_share_a_digest_only_if_they_are_the_same_to_the_en
     assert small is None
     assert "digest" not in (await person.question(ids[0]))["permission"]
     assert (await person.get(f"/api/questions?q={first}"))["questions"] == []
+
+
+async def test_a_yes_that_was_only_counted_is_still_that_once_others_have_ended_the_question(ops):
+    ids = allowed, denied, withdrawn = [await ops.ask(permission=DEPLOY) for _ in range(3)]
+    assert await bulk(ops.ana, ids, "allow") == ["counted"] * 3
+    assert await bulk(ops.bo, [allowed], "allow") == ["allowed"]
+    assert await bulk(ops.bo, [denied], "deny", "second") == ["denied"]
+    await ops.program.request("DELETE", f"questions/{withdrawn}")
+    assert await bulk(ops.ana, ids, "allow") == ["counted"] * 3
+    assert await bulk(ops.cy, ids, "allow") == ["already_ended"] * 3

@@ -11,8 +11,10 @@ from askrelay_core import limits, views
 from askrelay_core.errors import Cause, Invalid, NotFound, StoreRefused
 from askrelay_core.http.api import new_router
 from askrelay_core.http.bodies import read_object
+from askrelay_core.identity import Person
 from askrelay_core.questions import fields
 from askrelay_core.questions.answers import check_note
+from askrelay_core.questions.approvers import is_no
 from askrelay_core.questions.kinds.permission import Approval
 from askrelay_core.questions.model import Question
 from askrelay_core.store import Store
@@ -91,10 +93,17 @@ async def _settle(store: Store, cookie: str, question_id: str, order: _Order) ->
     except Edited:
         return "edited"
     except (Invalid, StoreRefused, Unreadable, ValueError) as error:
-        # This one record is damaged or out of reach, which is no reason to fail the others.
+        # Its record is damaged or out of reach, or the note is too long for it. That must not fail the others.
         log.error("could not settle a question", question=question_id, cause=type(error).__name__)
         return "failed"
+    # Others may since have ended a question on which this yes was counted, and a retry must not take that for its own.
+    if order.action == "allow" and question.content.approvers > 1 and not _was_allowed_by(device.person, question):
+        return "counted"
     return _outcome_of(question)
+
+
+def _was_allowed_by(person: Person, question: Question) -> bool:
+    return question.status == "answered" and question.answered_by == person.name and not is_no(question.answer)
 
 
 def _outcome_of(question: Question) -> views.BulkOutcome:
@@ -103,7 +112,4 @@ def _outcome_of(question: Question) -> views.BulkOutcome:
         return "declined"
     if question.content.type != Approval.name:
         return "already_ended"
-    if question.status != "answered":
-        # This was one of several yeses that it needs.
-        return "counted" if question.pending else "already_ended"
     return "allowed" if question.answer["behavior"] == "allow" else "denied"

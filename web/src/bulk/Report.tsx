@@ -7,6 +7,7 @@ import { RowText } from "../cards/RowText";
 import { t } from "../i18n";
 import { type Fate, fates, markSeen, wasUnused } from "../state/fates";
 import { isDelayed, outgoingTo, outlastsPage } from "../state/outbox";
+import { findQuestion } from "../state/questions";
 import { toast } from "../state/toast";
 import { AgentName } from "../ui/Agent";
 import { STILL_MS } from "../ui/guard";
@@ -30,6 +31,12 @@ function whyNot({ kind, why, question }: Fate): string {
   return w.endedFirst(question.answeredBy ? t.by(ending, question.answeredBy) : ending);
 }
 
+/** Whether a yes that went through may not have been the last that its question needs. */
+function isOnlyCounted({ id, approvers }: Question): boolean {
+  const question = findQuestion(id);
+  return !!approvers && !(question && decisionOf(question)?.behavior === "allow");
+}
+
 interface Props extends Sent {
   onTakeBack(): void;
   onDone(): void;
@@ -50,7 +57,10 @@ export function Report({ questions, allowing, onTakeBack, onDone }: Props) {
   const done = questions.filter(({ id }) => !failures.has(id) && !outgoingTo(id));
   const isWaiting = unsent.some(({ id }) => isDelayed(id));
   const isClean = done.length === questions.length;
-  const doneText = allowing ? w.allowed(done.length) : w.refused(...countKinds(done));
+  const counted = done.filter(isOnlyCounted).length;
+  const doneText = allowing
+    ? w.allowed(done.length - counted, counted)
+    : w.refused(...countKinds(done));
 
   function finish(): void {
     for (const { id } of questions) {

@@ -84,40 +84,32 @@ interface DecidingProps extends Reviewed {
 function Deciding({ questions, known, refusing: atFirst, onSent }: DecidingProps) {
   const groups = useMemo(() => groupsOf(questions), []);
   const wholes = useWholes(groups);
-  const [wantsToRefuse, setWantsToRefuse] = useState(atFirst);
+  const [refusing, setRefusing] = useState(atFirst);
   const body = useRef<HTMLElement>(null);
   const [sawEnd, setSawEnd] = useState(groups.length === 1);
 
   const open = questions.filter(stillOpen);
   const allowed = questions.filter(mayBeAllowed);
-  // Deny must not take Allow's place when the last that could be allowed goes.
-  const offersAllow = useRef(allowed.length > 0).current;
-  const refusing = wantsToRefuse || !offersAllow;
   const isLoading = groups.some((group) => !wholes.has(group) && group.some(mayBeAllowed));
   const newcomers = pending.value.filter(({ id }) => !known.has(id)).length;
   // A request that has only just been drawn whole has not been read yet.
   useEffect(noteNewScene, [wholes.size, refusing]);
 
+  const isAllowing = !refusing && allowed.length > 0;
   const news = [
     newcomers > 0 && w.newcomers(newcomers),
     open.length < questions.length && w.endedMeanwhile(questions.length - open.length),
-    !refusing && allowed.length < open.length && w.notAllowed(open.length - allowed.length),
-    !refusing && allowed.length > 0 && (isLoading ? w.loading : !sawEnd && w.scrollFirst),
+    isAllowing && allowed.length < open.length && w.notAllowed(open.length - allowed.length),
+    isAllowing && (isLoading ? w.loading : !sawEnd && w.scrollFirst),
   ].filter(Boolean);
 
-  function allow(): void {
-    allowAll(allowed);
-    onSent({ questions: allowed, allowing: true });
+  function report(taken: Question[], allowing: boolean): void {
+    if (taken.length > 0) onSent({ questions: taken, allowing });
   }
 
   function goBack(): void {
-    setWantsToRefuse(false);
+    setRefusing(false);
     body.current?.focus();
-  }
-
-  function refuse(note?: string): void {
-    refuseAll(open, note);
-    onSent({ questions: open, allowing: false });
   }
 
   return (
@@ -143,14 +135,18 @@ function Deciding({ questions, known, refusing: atFirst, onSent }: DecidingProps
             {t.close}
           </button>
         ) : refusing ? (
-          <Refusing open={open} onRefuse={refuse} onBack={offersAllow ? goBack : undefined} />
+          <Refusing
+            open={open}
+            onRefuse={(note) => report(refuseAll(open, note), false)}
+            onBack={allowed.length > 0 || !atFirst ? goBack : undefined}
+          />
         ) : (
           <Allowing
             open={open}
             allowCount={allowed.length}
             blocked={allowed.length === 0 || isLoading || !sawEnd}
-            onAllow={allow}
-            onRefusing={() => setWantsToRefuse(true)}
+            onAllow={() => report(allowAll(allowed), true)}
+            onRefusing={() => setRefusing(true)}
           />
         )}
       </div>

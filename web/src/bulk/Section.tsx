@@ -11,6 +11,7 @@ import { ThreadIfAny } from "../messages/lazy";
 import { cardTarget } from "../messages/state";
 import { outgoingTo } from "../state/outbox";
 import { findQuestion, loadQuestion } from "../state/questions";
+import { isolated } from "../team/names";
 import { Route } from "../team/Route";
 import { AgentName } from "../ui/Agent";
 import { Icon } from "../ui/Icon";
@@ -65,6 +66,22 @@ function Members({ group, onOpen }: Pick<Props, "group" | "onOpen">) {
   );
 }
 
+/** How many people must say yes, and who has so far to any of these. */
+function Yeses({ open }: { open: Question[] }) {
+  const needed = open[0]?.approvers;
+  if (!needed) return null;
+  const lines = open
+    .flatMap(({ approvals = [] }) => approvals)
+    .map(({ person, note }) => w.saidYes(isolated(person)) + (note ? `: ${reveal(note)}` : "."));
+  return (
+    <div class="yeses">
+      {[w.needs(needed), ...new Set(lines)].map((line) => (
+        <p key={line}>{line}</p>
+      ))}
+    </div>
+  );
+}
+
 /** Fetches a question that the lists hold only in part. True while that fails. */
 function useLoading(id?: string): boolean {
   const [failing, setFailing] = useState(false);
@@ -94,9 +111,9 @@ interface Props {
 /** One distinct request, whole, and who asks it. Any other kind of question is only named. */
 export function Section({ group, whole, onOpen }: Props) {
   const question = whole ?? group[0];
-  const open = group.filter(stillOpen);
+  const open = group.flatMap((each) => stillOpen(each) ?? []);
   const failing = useLoading(question.permission && !whole ? open[0]?.id : undefined);
-  const obstacles = new Set(open.flatMap((each) => obstacleTo(each) ?? []));
+  const obstacles = new Set(group.filter(stillOpen).flatMap((each) => obstacleTo(each) ?? []));
 
   return (
     <li class="review-section" data-ended={open.length === 0}>
@@ -115,6 +132,7 @@ export function Section({ group, whole, onOpen }: Props) {
       ) : (
         <RowText question={question} />
       )}
+      <Yeses open={open} />
       {open[0] && <NotSentWarning question={open[0]} />}
       {[...obstacles].map((obstacle) => (
         <p key={obstacle} class="obstacle">

@@ -21,14 +21,16 @@ export const remarksOf = ({ id, route = [], threadVersion }: Question) =>
     threadVersion && [id, threadVersion],
   ]);
 
-/** Returns all that a card shows of its request, or "" if the device does not know all of it. */
+/** Returns all that a card shows of its request, or "" if it was edited or is not known whole. */
 function describe(question: Question): string {
-  const { permission, context, attachments, truncated, outline } = question;
-  if (!permission || outline) return "";
+  const { permission, context, attachments, truncated, outline, edit } = question;
+  if (!permission || outline || edit) return "";
   const { toolName, input, digest } = permission;
   if (!digest && (truncated || holdsRounded(input))) return "";
   const request = digest ?? [toolName, input, context];
-  return JSON.stringify([question.question, request, attachments, remarksOf(question)], sortKeys);
+  const yeses = [question.approvers, question.approvals?.map(({ person, note }) => [person, note])];
+  const shown = [question.question, request, attachments, remarksOf(question), yeses];
+  return JSON.stringify(shown, sortKeys);
 }
 
 const descriptions = new WeakMap<Question, string>();

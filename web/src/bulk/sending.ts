@@ -5,13 +5,14 @@ import { batch } from "@preact/signals";
 import { newAnswerId } from "../api/answerId";
 import { request } from "../api/http";
 import type { BulkResult, BulkResults, Decision, Question } from "../api/types";
-import { type Post, postAlone, send } from "../state/outbox";
+import { fates } from "../state/fates";
+import { outgoingTo, type Post, postAlone, send } from "../state/outbox";
 import { findQuestion, loadPending } from "../state/questions";
 
 /** The most that the server takes in one request. */
 const PART_SIZE = 200;
 
-const WENT_THROUGH: BulkResult["outcome"][] = ["allowed", "denied", "declined"];
+const WENT_THROUGH: BulkResult["outcome"][] = ["allowed", "counted", "denied", "declined"];
 
 type Action = Decision["behavior"] | "decline";
 
@@ -41,25 +42,27 @@ function postTogether(action: Action, answerId: string, note?: string): Post {
   };
 }
 
-function sendAll(questions: Question[], action: Action, note?: string): void {
+/** Returns those that it took on. Another tab may have only just answered some. */
+function sendAll(questions: Question[], action: Action, note?: string): Question[] {
   const answer = action === "decline" ? undefined : { behavior: action };
+  const taken: Question[] = [];
   for (let start = 0; start < questions.length; start += PART_SIZE) {
     const answerId = newAnswerId();
     const post = postTogether(action, answerId, note);
     for (const question of questions.slice(start, start + PART_SIZE)) {
       void send(question, answer, { answerId, note, post });
+      const reply = outgoingTo(question.id) ?? fates.get(question.id)?.reply;
+      if (reply?.answerId === answerId) taken.push(question);
     }
   }
+  return taken;
 }
 
 export const allowAll = (questions: Question[]) => batch(() => sendAll(questions, "allow"));
 
 /** Denies the approvals among these, and declines the rest. */
-export function refuseAll(questions: Question[], note?: string): void {
+export function refuseAll(questions: Question[], note?: string): Question[] {
   const approvals = questions.filter(({ permission }) => permission);
   const others = questions.filter(({ permission }) => !permission);
-  batch(() => {
-    sendAll(approvals, "deny", note);
-    sendAll(others, "decline", note);
-  });
+  return batch(() => [...sendAll(approvals, "deny", note), ...sendAll(others, "decline", note)]);
 }

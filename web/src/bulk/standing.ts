@@ -3,10 +3,11 @@
 import type { Question } from "../api/types";
 import { outgoingTo } from "../state/outbox";
 import { findQuestion } from "../state/questions";
+import { isMe } from "../team/names";
 import { isBegun, remarksOf } from "./grouping";
 
 /** Why a question that can be denied or declined with the others cannot be allowed with them. */
-export type Obstacle = "notApproval" | "begun" | "changed";
+export type Obstacle = "notApproval" | "saidYes" | "edited" | "begun" | "changed";
 
 /** Returns the question as it is now, if it still waits for this person's reply. */
 export function stillOpen({ id }: Question): Question | undefined {
@@ -17,6 +18,8 @@ export function stillOpen({ id }: Question): Question | undefined {
 export function obstacleTo(frozen: Question): Obstacle | undefined {
   const question = findQuestion(frozen.id) ?? frozen;
   if (!question.permission) return "notApproval";
+  if (question.approvals?.some(({ person }) => isMe(person))) return "saidYes";
+  if (question.edit) return "edited";
   if (isBegun(question)) return "begun";
   // An outline has no notes to compare, and its section shows those of the whole question.
   if (!frozen.outline && remarksOf(question) !== remarksOf(frozen)) return "changed";

@@ -3,7 +3,7 @@ import type { FateKind } from "../state/fates";
 
 const byCount = (count: number, one: string, many: string) => (count === 1 ? one : many);
 
-/** Joins what is said of the approvals and of the other questions, leaving out a kind with none. */
+/** Joins what is said of two counts, leaving out one that is zero. */
 function both(counts: [number, number], texts: [string, string], joint: string): string {
   const text = texts.filter((_, place) => counts[place]).join(joint);
   return text.charAt(0).toUpperCase() + text.slice(1);
@@ -19,12 +19,16 @@ const en = {
 
   requests: "What is asked",
   askedBy: "Asked by",
+  needs: (people: number) => `Needs a yes from ${people} people.`,
+  saidYes: (person: string) => `${person} said yes`,
   oneByOne: "Open one by itself",
   openOne: "Open:",
   noLongerOpen: "No longer open",
   moreBelow: "More below",
   obstacles: {
     notApproval: "Not an approval, so here it can only be declined.",
+    saidYes: "You have already said yes.",
+    edited: "Its input has been edited. To allow it, open it.",
     begun: "You have a draft on this one. To allow it, open it.",
     changed: "Someone has written on this since you opened the view. To allow it, open it.",
   },
@@ -36,12 +40,13 @@ const en = {
   loading: "Allow waits until every request has loaded whole.",
   scrollFirst: "Scroll through every request to allow them.",
 
-  allow: (count: number) => `Allow ${count}`,
+  allow: (count: number) => `Allow ${count || ""}`,
   refuse: (approvals: number, others: number) =>
     both([approvals, others], [`deny ${approvals}`, `decline ${others}`], " and "),
   notePlaceholder: "A note for each agent (optional)",
 
-  allowed: (count: number) => `${count} allowed`,
+  allowed: (allowed: number, counted: number) =>
+    both([allowed, counted], [`${allowed} allowed`, `your yes was counted on ${counted}`], ", "),
   refused: (approvals: number, others: number) =>
     both([approvals, others], [`${approvals} denied`, `${others} declined`], ", "),
   notSentYet: (count: number, allowing: boolean) =>
@@ -68,12 +73,16 @@ const pt: typeof en = {
 
   requests: "O que é pedido",
   askedBy: "Pedido por",
+  needs: (people) => `Precisa do sim de ${people} pessoas.`,
+  saidYes: (person) => `${person} disse sim`,
   oneByOne: "Abrir uma só",
   openOne: "Abrir:",
   noLongerOpen: "Não está mais aberta",
   moreBelow: "Há mais abaixo",
   obstacles: {
     notApproval: "Não é uma aprovação, então aqui só pode ser recusada.",
+    saidYes: "Você já disse sim.",
+    edited: "O pedido foi editado. Para permitir, abra-o.",
     begun: "Você tem um rascunho nesta. Para permitir, abra-a.",
     changed: "Alguém escreveu nesta depois que você abriu a tela. Para permitir, abra-a.",
   },
@@ -88,12 +97,20 @@ const pt: typeof en = {
   loading: "Só é possível permitir depois que cada pedido carregar inteiro.",
   scrollFirst: "Role por todos os pedidos para permitir.",
 
-  allow: (count) => `Permitir ${count}`,
+  allow: (count) => `Permitir ${count || ""}`,
   refuse: (approvals, others) =>
     both([approvals, others], [`negar ${approvals}`, `recusar ${others}`], " e "),
   notePlaceholder: "Uma nota para cada agente (opcional)",
 
-  allowed: (count) => `${count} ${byCount(count, "permitida", "permitidas")}`,
+  allowed: (allowed, counted) =>
+    both(
+      [allowed, counted],
+      [
+        `${allowed} ${byCount(allowed, "permitida", "permitidas")}`,
+        `seu sim foi contado em ${counted}`,
+      ],
+      ", ",
+    ),
   refused: (approvals, others) =>
     both(
       [approvals, others],
