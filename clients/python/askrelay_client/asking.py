@@ -4,11 +4,12 @@ import time
 import uuid
 from contextlib import suppress
 from datetime import datetime
+from typing import NoReturn
 
 import anyio
 
 from askrelay_client.api_connection import ApiConnection, log
-from askrelay_client.outcomes import Error, Json
+from askrelay_client.outcomes import Error, Json, Refused
 
 # A wait is silent, and the most impatient proxies cut a silent request at 30 s.
 WAIT_SECONDS = 25
@@ -30,6 +31,8 @@ async def ask_and_wait(api: ApiConnection, body: Json, patience: float) -> Json:
 async def post(api: ApiConnection, body: Json, idempotency_key: str, patience: float) -> Json:
     question = await api.request("POST", "/v1/questions", body=body, idempotency_key=idempotency_key, patience=patience)
     api.question_id = question["id"]
+    if question.get("approvers", 1) < body.get("approvers", 1):
+        await _refuse_one_approver(api)
     if question.get("replayed"):
         log.warning(
             "This key had its reply at %s, so nobody was asked again. For a new decision, use a new key.",
@@ -65,6 +68,14 @@ def _log_replies(question: Json, logged: set[str]) -> None:
         if message["id"] not in logged:
             logged.add(message["id"])
             log.warning("%s wrote, without answering: %s", message["from"], message["text"])
+
+
+async def _refuse_one_approver(api: ApiConnection) -> NoReturn:
+    """Withdraws a question from a server that has ignored `approvers`, and would take one person's yes."""
+    with suppress(Error):
+        await api.request("DELETE", api.question_path, patience=_WITHDRAW_SECONDS)
+    message = "This askrelay server is too old to ask several approvers, so nothing was approved. Upgrade it."
+    raise Refused(message, "invalid", api.question_id)
 
 
 async def _withdraw(api: ApiConnection, body: Json, idempotency_key: str) -> None:

@@ -63,11 +63,15 @@ def common_fields(
     to: str | None,
     priority: rules.Priority | None,
     metadata: Mapping[str, Any] | None,
+    approvers: int | None,
 ) -> Json:
     seconds = None if timeout is None else in_seconds(timeout)
     if seconds is not None and not rules.MIN_TIMEOUT_MS <= seconds * 1000 <= rules.MAX_TIMEOUT_MS:
         raise Refused(f"The timeout must be from 1 second to 7 days, not {seconds:,g} seconds.", "invalid")
+    if approvers is not None and (type(approvers) is not int or approvers < 1):
+        raise Refused(f"`approvers` must be a whole number of people, from 1, not {approvers!r}.", "invalid")
     return without_none(
+        approvers=approvers,
         context=context,
         timeoutMs=seconds and round(seconds * 1000),
         # The server takes these words for no key too, which is what a script sends for a variable that is not set.

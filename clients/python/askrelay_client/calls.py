@@ -60,6 +60,7 @@ class Calls:
         schema: Schema | None = None,
         questions: Sequence[Mapping[str, Any]] | None = None,
         metadata: Mapping[str, Any] | None = None,
+        approvers: int | None = None,
     ) -> Answer:
         """Asks, and waits for the answer. Raises NoAnswer if the question is declined, expires or is cancelled.
 
@@ -68,10 +69,11 @@ class Calls:
         `attachments` are paths or files' ids. `metadata` comes back with the answer, and people never see it.
         With a flat JSON Schema as `schema` the answer's value is a dict, and with a pydantic model an instance of it.
         `questions` are the items of a form, in place of the question. The value is then a list with a reply for each.
+        `approvers` is how many different people must say yes to a `yesno` or a `confirm`. One no ends it.
         An interrupted call withdraws its question, unless it has a `key`: the same call then leads back to it.
         """
         body = question_fields(question, type, options, schema, questions)
-        body |= common_fields(context, timeout, key, to, priority, metadata)
+        body |= common_fields(context, timeout, key, to, priority, metadata, approvers)
         return _as_instance(await self._ask(body, attachments), schema)
 
     async def submit(
@@ -89,10 +91,11 @@ class Calls:
         schema: Schema | None = None,
         questions: Sequence[Mapping[str, Any]] | None = None,
         metadata: Mapping[str, Any] | None = None,
+        approvers: int | None = None,
     ) -> str:
         """Asks as `ask` does, without waiting. Returns the question's id, for `wait` or `cancel`."""
         body = question_fields(question, type, options, schema, questions)
-        body |= common_fields(context, timeout, key, to, priority, metadata)
+        body |= common_fields(context, timeout, key, to, priority, metadata, approvers)
         return await self._submit(body, attachments)
 
     async def approve(
@@ -107,13 +110,14 @@ class Calls:
         priority: Priority | None = None,
         attachments: Attachments = None,
         metadata: Mapping[str, Any] | None = None,
+        approvers: int | None = None,
     ) -> Answer:
         """Asks whether a tool may run with this input, and waits as `ask` does.
 
         The Answer is true only for an allow. Run the tool with its `input`, which the person may have edited.
         """
         body = approval_fields(tool, input)
-        body |= common_fields(context, timeout, key, to, priority, metadata)
+        body |= common_fields(context, timeout, key, to, priority, metadata, approvers)
         return await self._ask(body, attachments)
 
     async def submit_approval(
@@ -128,10 +132,11 @@ class Calls:
         priority: Priority | None = None,
         attachments: Attachments = None,
         metadata: Mapping[str, Any] | None = None,
+        approvers: int | None = None,
     ) -> str:
         """Asks as `approve` does, without waiting. Returns the question's id, which any process can `wait` for."""
         body = approval_fields(tool, input)
-        body |= common_fields(context, timeout, key, to, priority, metadata)
+        body |= common_fields(context, timeout, key, to, priority, metadata, approvers)
         return await self._submit(body, attachments)
 
     async def wait(self, question_id: str, *, schema: Schema | None = None) -> Answer:

@@ -28,6 +28,11 @@ class Answer:
         return list(self.question.get("answerAttachments", ()))
 
     @property
+    def approvals(self) -> list[Json]:
+        """Each yes to a question that needed several people, with `person`, `at` and `note`."""
+        return list(self.question.get("approvals", ()))
+
+    @property
     def metadata(self) -> Json:
         """What the ask gave under this name."""
         return dict(self.question.get("metadata", {}))

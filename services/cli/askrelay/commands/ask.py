@@ -51,6 +51,9 @@ def _schema(given: str) -> Json:
 @click.option("--timeout", type=parse_duration, metavar="DURATION", help="Such as 90s, 10m or 2h.  [default: 24h]")
 @click.option("--key", help="Running again with the same key leads to the same question.")
 @shell.to_option
+@click.option(
+    "--approvers", type=click.IntRange(min=1), metavar="N", help="How many different people must say yes.  [default: 1]"
+)
 @shell.priority_option
 @shell.url_option
 @click.option("--json", "as_json", is_flag=True, help="Print the whole question as JSON, however it ends.")
@@ -64,6 +67,7 @@ def ask(
     timeout: int | None,
     key: str | None,
     to: str | None,
+    approvers: int | None,
     priority: Priority | None,
     url: str | None,
     as_json: bool,
@@ -94,6 +98,7 @@ def ask(
                 priority=priority,
                 attachments=attachments,
                 schema=schema,
+                approvers=approvers,
             )
         except NoAnswer as ending:
             shell.tell(str(ending))
@@ -102,7 +107,10 @@ def ask(
             shell.tell(f"Answered by {answer.answered_by}.")
             text = answer.value if isinstance(answer.value, str) else json.dumps(answer.value, ensure_ascii=False)
             ended, status = answer.question, shell.NO if answer.value is False else 0
-        if ended["note"]:
+        for yes in ended.get("approvals", ()):
+            shell.tell(f"{yes['person']} said yes" + (f": {yes['note']}" if yes["note"] else "."))
+        # The note of the last of several yeses is among those.
+        if ended["note"] and not (status == 0 and ended.get("approvals")):
             shell.tell(f"Note: {ended['note']}")
         for file in ended.get("answerAttachments", ()):
             shell.tell(f"Attached: {file['name']}, at /v1/files/{file['id']}")
