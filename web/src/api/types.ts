@@ -36,4 +36,6 @@ export interface Reply {
   answer?: Sent.Answer;
   note?: string;
   files?: DraftFile[];
+  /** The version of the edit that the card showed, where another approver has made one. */
+  version?: number;
 }

@@ -11,6 +11,7 @@ import { Diff } from "../diff/Diff";
 import { kindOf } from "../kinds";
 import { draftOf } from "../state/drafts";
 import { outgoingTo } from "../state/outbox";
+import { isolated } from "../team/names";
 import { Callout } from "../ui/Callout";
 import { Icon } from "../ui/Icon";
 import { MoreBelow } from "../ui/MoreBelow";
@@ -24,18 +25,26 @@ import { decisionOf } from "./summary";
 import { holdsInvisible, Visible } from "./Visible";
 import { w } from "./words";
 
-function Edits({ asked, allowed }: { asked: ToolInput; allowed: ToolInput }) {
+interface EditsProps {
+  asked: ToolInput;
+  allowed: ToolInput;
+  title: string;
+  /** The heading of what follows. */
+  next?: string;
+}
+
+function Edits({ asked, allowed, title, next }: EditsProps) {
   const changes = useMemo(() => differences(asked, allowed), [asked, allowed]);
   if (changes.length === 0) return null;
   return (
     <>
-      <section aria-label={w.edits}>
-        <h4 class="eyebrow">{w.edits}</h4>
+      <section aria-label={title}>
+        <h4 class="eyebrow">{title}</h4>
         {changes.map(({ id, label, before, after }) => (
           <Diff key={id} title={<Visible text={label} name />} before={before} after={after} />
         ))}
       </section>
-      <h4 class="eyebrow">{w.original}</h4>
+      {next && <h4 class="eyebrow">{next}</h4>}
     </>
   );
 }
@@ -52,15 +61,27 @@ function Decided({ question, input }: { question: Question; input: ToolInput }) 
           <Rules rules={question.sessionRules ?? []} />
         </section>
       )}
-      {decision?.updatedInput && <Edits asked={input} allowed={decision.updatedInput} />}
+      {decision?.updatedInput && (
+        <Edits
+          asked={input}
+          allowed={decision.updatedInput}
+          title={w.edits}
+          next={question.edit ? w.beforeThat : w.original}
+        />
+      )}
     </>
   );
 }
 
 /** The tool and the whole of its input. */
 export function Request({ question, failing, open }: CardProps & { open?: boolean }) {
-  const { id, sessionRules } = question;
-  const { toolName, input } = question.permission as Permission;
+  const { id, sessionRules, edit } = question;
+  const { toolName, input: asked } = question.permission as Permission;
+  // An edit is shown only once there is the agent's own input to compare it with.
+  const input = asked && (edit?.input ?? asked);
+  const changes = asked && edit && (
+    <Edits asked={asked} allowed={edit.input} title={w.whatChanged} />
+  );
   const editing = open && draftOf(id).edits;
   const shown = useMemo(
     () =>
@@ -83,6 +104,7 @@ export function Request({ question, failing, open }: CardProps & { open?: boolea
           <code class="tool">
             <Visible text={toolName} name />
           </code>
+          {edit && <span class="chip unsent">{w.editedBy(isolated(edit.person))}</span>}
         </div>
       </header>
       {shown?.invisible && !editing && (
@@ -95,13 +117,17 @@ export function Request({ question, failing, open }: CardProps & { open?: boolea
       {!input || !shown ? (
         <Missing question={question} failing={failing} />
       ) : editing ? (
-        <Editor id={id} input={input} />
+        <>
+          <Editor id={id} input={input} />
+          {changes}
+        </>
       ) : (
         <>
           {!open && <Decided question={question} input={input} />}
           {shown.main}
           <Fields of={shown.rest} />
           {Object.keys(input).length === 0 && <p class="explain">{w.noInput}</p>}
+          {changes}
           <Context question={question} failing={failing} incomplete={question.truncated} />
         </>
       )}

@@ -16,6 +16,7 @@ import { typesByTouch } from "../ui/typing";
 import { applyEdits } from "./editing";
 import { reveal } from "./invisible";
 import { Rules } from "./Rules";
+import { asDecided } from "./summary";
 import { w } from "./words";
 
 /**
@@ -23,13 +24,13 @@ import { w } from "./words";
  * deny.
  */
 export function Deciding({ question, locked, sending }: DockProps) {
-  const { id, permission, sessionRules } = question;
+  const { id, sessionRules } = question;
   const { note, shelvedNote, edits } = draftOf(id);
   const [granting, setGranting] = useState(false);
   const root = useRef<HTMLDivElement>(null);
   const wantsFocus = useRef(false);
 
-  const input = question.truncated ? null : permission?.input;
+  const input = question.truncated ? null : asDecided(question)?.input;
   const { updated, faulty } = input && edits ? applyEdits(input, edits) : { updated: undefined };
   const blocked = locked || !input || faulty !== undefined;
   const editable = input && Object.keys(input).length > 0 && !holdsRounded(input);

@@ -14,6 +14,10 @@ export function gistOf(input: ToolInput): string {
   return shorten(text ?? "", GIST_LENGTH);
 }
 
+/** An approval as people are deciding on it. Where it needs several, one may have edited it. */
+export const asDecided = ({ permission, edit }: Question) =>
+  permission && edit ? { ...permission, input: edit.input } : permission;
+
 /** What an approval asks and what that is about, each on one line. */
 export function summaryOf({ toolName, input, gist = "" }: Permission) {
   const lines = (input ? gistOf(input) : gist).replaceAll("\r\n", "\n");

@@ -45,6 +45,9 @@ const en = {
   granted: "Also allowed for the session",
   edits: "Edited before it was allowed",
   original: "As the agent asked",
+  beforeThat: "Before that edit",
+  editedBy: (person: string) => `Edited by ${person}`,
+  whatChanged: "Changed from what the agent asked",
 };
 
 const pt: typeof en = {
@@ -92,6 +95,9 @@ const pt: typeof en = {
   granted: "Também permitido nesta sessão",
   edits: "Editado antes de ser permitido",
   original: "Como o agente pediu",
+  beforeThat: "Antes dessa edição",
+  editedBy: (person) => `Editado por ${person}`,
+  whatChanged: "O que mudou no pedido do agente",
 };
 
 export const w = locale.startsWith("pt") ? pt : en;

@@ -87,8 +87,8 @@ export function Answering({ question, locked, sending }: DockProps) {
             {note === undefined ? t.addNote : t.removeNote}
           </button>
         )}
-        {/* A question that cannot be given more time is a hook's, which can pass on only text. */}
-        {question.extendable !== false && <AttachButton draftId={id} />}
+        {/* Only text goes with one yes of several, or to a hook, whose deadline is fixed. */}
+        {question.extendable !== false && !question.approvers && <AttachButton draftId={id} />}
         <span role="status">{sending && t.sending}</span>
         <button
           type="button"

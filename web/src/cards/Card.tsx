@@ -30,7 +30,7 @@ export interface BodyProps extends CardProps {
 }
 
 /** The usual body of a card: the question, its context, and the fields that its kind has. */
-function Asked({ question, failing, locked, open }: BodyProps) {
+export function Asked({ question, failing, locked, open }: BodyProps) {
   const { context, truncated } = question;
   const Fields = open ? kindOf(question).Fields : undefined;
   const mayHaveContext =
@@ -65,7 +65,12 @@ export function Card({ question, failing, Body = Asked, Dock = Answering }: Prop
   const hasFiles = question.attachments !== undefined;
   const tall = useRef(truncated).current || hasFiles;
   const answerable = !question.outline && !kind.lacksChoices?.(question);
-  const { fresh, handlers } = useLock(moves, answerable, kind.isLoading?.(question));
+  const { fresh, handlers } = useLock(
+    moves,
+    answerable,
+    kind.isLoading?.(question),
+    question.edit?.version,
+  );
   useFocusAndScroll(id, card, !truncated);
   useShown(id, card);
 

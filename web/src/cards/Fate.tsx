@@ -27,7 +27,8 @@ export function ReplyView({ question, reply }: { question: Question; reply: Repl
 /** On a pending card: why the person's earlier reply did not go. */
 export function NotSentWarning({ question }: { question: Question }) {
   const fate = fates.get(question.id);
-  if (!fate || fate.kind === "takenBack") return null;
+  // A question that needs several people is still pending after a yes was sent.
+  if (!fate || fate.kind === "takenBack" || fate.kind === "sent") return null;
   const { answer } = fate.reply;
   const given = answer === undefined ? t.decline : answerText(question, answer, true);
   const why = fate.kind === "unconfirmed" ? t.unconfirmed(given.slice(0, 80)) : fate.why;

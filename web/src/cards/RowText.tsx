@@ -1,13 +1,14 @@
 import { useMemo } from "preact/hooks";
 import type { Question } from "../api/types";
-import { summaryOf } from "../approvals/summary";
+import { asDecided, summaryOf } from "../approvals/summary";
 import { excerpt } from "../markdown/excerpt";
 
 /** What was asked, in two lines at most. */
-export function RowText({ question: { question, permission } }: { question: Question }) {
+export function RowText({ question }: { question: Question }) {
+  const permission = asDecided(question);
   const { asked, about } = useMemo(
-    () => (permission ? summaryOf(permission) : { asked: excerpt(question), about: "" }),
-    [question, permission],
+    () => (permission ? summaryOf(permission) : { asked: excerpt(question.question), about: "" }),
+    [question.question, permission],
   );
   return (
     <span class="row-text" dir={permission ? "ltr" : "auto"}>

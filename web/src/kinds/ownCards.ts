@@ -4,7 +4,11 @@
 import type { Question } from "../api/types";
 import { ApprovalCard } from "../approvals/lazy";
 import { Card } from "../cards/Card";
+import { lazy } from "../ui/lazy";
 
 const OWN_CARDS = new Map([["permission", ApprovalCard]]);
 
-export const cardFor = ({ type }: Question) => OWN_CARDS.get(type) ?? Card;
+const ApproversCard = lazy(async () => (await import("../approvers/ApproversCard")).ApproversCard);
+
+export const cardFor = ({ type, approvers }: Question) =>
+  approvers ? ApproversCard : (OWN_CARDS.get(type) ?? Card);

@@ -3,19 +3,20 @@ import { Refusal, session } from "../api/http";
 import { setBadge } from "../pwa/badge";
 import type { NotificationData } from "../pwa/messages";
 import { connection, syncCount } from "../state/connection";
-import { pendingCount } from "../state/inbox";
+import { hasMyYes, pendingCount } from "../state/inbox";
 import { notices, readUpTo, sentAt } from "../state/notices";
 import { findQuestion, loadQuestion } from "../state/questions";
 import { throttled } from "../state/throttled";
 
-async function hasEnded(id: string): Promise<boolean> {
+async function needsNoAnswer(id: string): Promise<boolean> {
   try {
     // A push can outrun the socket, so a question that is not in the list may be brand new.
     if (!findQuestion(id)) await loadQuestion(id);
   } catch (error) {
     return error instanceof Refusal;
   }
-  return findQuestion(id)?.status !== "pending";
+  const question = findQuestion(id);
+  return question?.status !== "pending" || hasMyYes(question);
 }
 
 async function isOutdated({ kind, id }: Partial<NotificationData>): Promise<boolean> {
@@ -24,7 +25,7 @@ async function isOutdated({ kind, id }: Partial<NotificationData>): Promise<bool
   if (kind === "notice") {
     return notices.value.some((notice) => notice.id === id && sentAt(notice) <= readUpTo.value);
   }
-  return kind === "question" && typeof id === "string" && hasEnded(id);
+  return kind === "question" && typeof id === "string" && needsNoAnswer(id);
 }
 
 async function closeWhere(goes: typeof isOutdated): Promise<void> {

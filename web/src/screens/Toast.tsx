@@ -21,12 +21,14 @@ function Settled({ id }: { id: string }) {
   if (!question) return null;
   const { status, collectedAt } = question;
   const decision = decisionOf(question);
+  // It needs other people's yeses too.
+  const waits = status === "pending";
   return (
-    <a href={href("history", id)}>
+    <a href={href(waits ? "inbox" : "history", id)}>
       <Icon of={collectedAt ? CheckCheck : Check} />
       <span>
-        <b>{decision ? decisionText(decision) : t.statuses[status]}</b>{" "}
-        {!isSample(question) && collectionText(question)}
+        <b>{waits ? t.youSaidYes : decision ? decisionText(decision) : t.statuses[status]}</b>{" "}
+        {!waits && !isSample(question) && collectionText(question)}
       </span>
     </a>
   );

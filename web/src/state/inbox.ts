@@ -1,5 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { now } from "../api/clock";
+import { session } from "../api/http";
 import type { Question } from "../api/types";
 import { hasWords, wordsOf } from "./matching";
 import { allQuestions } from "./questions";
@@ -21,6 +22,10 @@ export function isIdle(question: Question, at: number): boolean {
 export function keepsAnswer(question: Question): boolean {
   return question.extendable !== false;
 }
+
+/** The question needs several people, and waits only for others. */
+export const hasMyYes = ({ approvals }: Question) =>
+  !!approvals?.some(({ person }) => person === session.value?.person.name);
 
 /** Oldest first, so that an arrival goes to the end and moves nothing above it. */
 export const pending = computed(() =>
@@ -71,7 +76,10 @@ const isFrom = ({ name, tag }: Asker, question: Question) =>
 
 const idleCount = computed(() => pending.value.filter((each) => isIdle(each, now.value)).length);
 
-/** The inbox as shown: narrowed, with the questions that no agent waits on last. */
+/**
+ * The inbox as shown, and narrowed. The questions that no agent waits on come after the others, and
+ * those that wait only for other people last.
+ */
 export const queue = computed(() => {
   // Reading the count, not the clock, orders the list again only when a question turns idle.
   idleCount.value;
@@ -81,8 +89,6 @@ export const queue = computed(() => {
   const shown = pending.value.filter(
     (each) => (!asker || isFrom(asker, each)) && hasWords(each, words),
   );
-  return [
-    ...shown.filter((each) => !isIdle(each, at)),
-    ...shown.filter((each) => isIdle(each, at)),
-  ];
+  const rank = (each: Question) => (hasMyYes(each) ? 2 : Number(isIdle(each, at)));
+  return shown.sort((a, b) => rank(a) - rank(b));
 });

@@ -3,7 +3,15 @@ import type { Answer, Question } from "../api/types";
 import { writingTo } from "../messages/state";
 import { draftOf, holdsWork } from "./drafts";
 import { fates, needsSeeing } from "./fates";
-import { EVERYTHING, isNarrowed, type Narrowing, narrowing, pendingCount, queue } from "./inbox";
+import {
+  EVERYTHING,
+  hasMyYes,
+  isNarrowed,
+  type Narrowing,
+  narrowing,
+  pendingCount,
+  queue,
+} from "./inbox";
 import { outgoingTo, send } from "./outbox";
 import { findQuestion } from "./questions";
 import { route, show } from "./route";
@@ -83,7 +91,7 @@ export async function settle(question: Question, answer?: Answer): Promise<void>
   tapped = undefined;
   const place = queue.value.findIndex((each) => each.id === id);
   if (!(await send(question, answer)) || route.value.id !== id) return;
-  const next = queue.value[place] ?? queue.value[0];
+  const next = [queue.value[place], queue.value[0]].find((each) => each && !hasMyYes(each));
   if (!next) return;
   toast.value = { settledId: id };
   show("inbox", next.id);

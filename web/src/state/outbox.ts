@@ -112,7 +112,9 @@ function onRefusal(id: string, outgoing: Outgoing, refusal: Refusal | Mistake): 
     retire(id, outgoing, "refused", explain(refusal));
   } else if (refusal.question) {
     receiveQuestion(refusal.question);
-    retire(id, outgoing, "late");
+    // It is still pending if another approver has edited it.
+    if (hasEnded(refusal.question)) retire(id, outgoing, "late");
+    else retire(id, outgoing, "refused", explain(refusal));
   } else if (refusal.code === "not_found") {
     retire(id, outgoing, "gone");
     removeQuestion({ id });
@@ -139,7 +141,7 @@ async function deliver(id: string, postTo = postAlone): Promise<boolean> {
     retire(id, outgoing, "unconfirmed");
     return false;
   }
-  const { answerId, answer, note, files } = outgoing;
+  const { answerId, answer, note, files, version } = outgoing;
   // Meanwhile it may be taken back, or sent by another tab.
   const isStillHeld = () => outbox.latest(id)?.answerId === answerId;
   inFlight.add(flightOf(id, outgoing));
@@ -152,7 +154,7 @@ async function deliver(id: string, postTo = postAlone): Promise<boolean> {
     // Its uploads may have taken minutes.
     if (!isStillHeld() || !isStillSignedIn()) throw new Error("No longer to be sent");
     const timer = setTimeout(() => request.abort(), TIMEOUT_MS);
-    const reply = { answerId, answer, note, attachments };
+    const reply = { answerId, answer, note, attachments, version };
     await postTo(id, reply, request.signal).finally(() => clearTimeout(timer));
   }
   try {
@@ -195,6 +197,8 @@ export async function send(
       answer,
       note: note?.trim() ? note : undefined,
       files,
+      // Only its own card is sure to have shown an edit.
+      version: together ? undefined : question.edit?.version,
       deviceId: session.peek()?.device.id,
       question: outlineOf(question),
     });

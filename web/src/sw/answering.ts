@@ -19,7 +19,7 @@ async function recount(): Promise<void> {
   await setBadge(content.questions.length);
 }
 
-/** Sends the answer that a notification's button stands for. Only success is silent. */
+/** Sends the answer that a notification's button stands for. It is silent only if that ends the question. */
 export async function answerFrom(notification: Notification, action: string): Promise<void> {
   const { body, lang, tag } = notification;
   const words = wordsIn(lang);
@@ -27,7 +27,7 @@ export async function answerFrom(notification: Notification, action: string): Pr
   const data: NotificationData = { attempt: newAnswerId(), ...notification.data };
   const button = buttonsFor(data.actions, words).find((each) => each.action === action);
   const post = () =>
-    call<Partial<Refusal>>(`questions/${encodeURIComponent(data.id ?? "")}/answer`, {
+    call<Partial<Refusal & Question>>(`questions/${encodeURIComponent(data.id ?? "")}/answer`, {
       answer: button?.answer,
       answerId: `${data.attempt}-${action}`,
     });
@@ -35,11 +35,14 @@ export async function answerFrom(notification: Notification, action: string): Pr
     .catch(post)
     .catch(() => undefined);
 
+  const outcome = { kind: "outcome", hash: data.hash } as const;
+  if (reply?.content.status === "pending") {
+    return show({ title: words.counted, body, lang, tag, data: outcome });
+  }
   if (reply?.ok) return recount().catch(() => {});
   const { error, question } = reply?.content ?? {};
   if (question || error?.code === "not_found") {
     const why = question ? ending(question, words) : words.gone;
-    const outcome = { kind: "outcome", hash: data.hash } as const;
     return show({ title: words.late, body: `${why}\n${body}`, lang, tag, data: outcome });
   }
   if (error?.code === "signed_out") {

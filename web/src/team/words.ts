@@ -8,6 +8,7 @@ const en = {
   handedBy: (person: string, names: string) => `${person} handed it to ${names}`,
   escalated: (names: string) => `Escalated to ${names}`,
   orphaned: (names: string) => `Its recipients were removed, so it went to ${names}`,
+  tooFew: (names: string) => `Too few people were left, so it also went to ${names}`,
   moved: (names: string) => `Sent to ${names}`,
 
   handOver: "Hand over",
@@ -39,6 +40,7 @@ const pt: typeof en = {
   handedBy: (person, names) => `${person} repassou para ${names}`,
   escalated: (names) => `Escalada para ${names}`,
   orphaned: (names) => `Os destinatários foram removidos, então foi para ${names}`,
+  tooFew: (names) => `Restaram poucas pessoas, então foi também para ${names}`,
   moved: (names) => `Enviada para ${names}`,
 
   handOver: "Repassar",
