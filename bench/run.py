@@ -23,6 +23,7 @@ import structlog
 import uvloop
 
 import archived
+import commands
 import held
 import inbox
 import long_scripts
@@ -54,7 +55,7 @@ MEASURES = {
         long_scripts.long_scripts,
         uploads.uploads,
         starts.start,
-        starts.stdio,
+        commands.stdio,
         inbox.app,
     )
 }

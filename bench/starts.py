@@ -1,15 +1,13 @@
-"""How long starting takes."""
+"""How long the server takes to start."""
 
 import asyncio
-import json
 import sys
 import time
 
 from clients import desk_of, http_session, new_agent, words
-from harness.agents import LEGACY
 from harness.people import sign_in
 from harness.processes import environment
-from servers import BASELINES, running
+from servers import running
 
 # What the three services and the command use, by the modules that they use.
 _LIBRARIES = """
@@ -19,16 +17,13 @@ redis.asyncio socketio structlog uvicorn uvloop websockets
 """.split()  # noqa: SIM905
 # For each repeat, since one launch is short and varies much.
 _LAUNCHES = 2
-_HELLO = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
-_INITIALIZE = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": _HELLO}) + "\n"
 
 
-async def _first_line(command, env, given=""):
-    """The seconds from starting a program until it has written a line, and that line. Its exit is not timed."""
+async def _first_line(command, env):
+    """The seconds from starting a program until it has written a line. Its exit is not timed."""
     began, pipe = time.perf_counter(), asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(*map(str, command), env=env, stdin=pipe, stdout=pipe, stderr=pipe)
     try:
-        process.stdin.write(given.encode())
         line = await asyncio.wait_for(process.stdout.readline(), 90)
         took = time.perf_counter() - began
         process.stdin.close()
@@ -37,7 +32,7 @@ async def _first_line(command, env, given=""):
         if process.returncode is None:
             process.kill()
     assert line, errors.decode()
-    return took, line
+    return took
 
 
 async def start(run):
@@ -52,7 +47,7 @@ async def start(run):
         for _ in range(_LAUNCHES * run.repeats):
             old_store = server.store_pid
             await server.terminate()
-            imports = run.figure("importing the libraries", (await _first_line(importing, environment()))[0], "s")
+            imports = run.figure("importing the libraries", await _first_line(importing, environment()), "s")
             began = time.perf_counter()
             await server.start()
             ready = run.figure("until ready", time.perf_counter() - began, "s")
@@ -65,25 +60,3 @@ async def start(run):
             memory = run.cost("resident memory", [size / 1e6 for size in await server.memory()], "MB")
             run.ratio("a warm start to importing its libraries", ready, imports, 1.3)
             run.target("memory of a warm serve and its store", memory, 150, "MB")
-
-
-async def stdio(run):
-    """From launching `askrelay stdio` until its reply to `initialize`, against a stdio server on the bare SDK.
-
-    The local server is already running, as it is for every host but the first. One launch of each is not timed.
-    """
-    async with running() as server:
-        commands = [server.program, "stdio", "--no-open"], [sys.executable, BASELINES / "stdio.py"]
-
-        async def seconds(command):
-            took, line = await _first_line(command, server.env, _INITIALIZE)
-            assert json.loads(line)["result"]["protocolVersion"] == LEGACY, line
-            await server.quiet()
-            return took
-
-        for command in commands:
-            await seconds(command)
-        for _ in range(_LAUNCHES * run.repeats):
-            ours = run.figure("until the reply to initialize, askrelay", await seconds(commands[0]), "s")
-            bare = run.figure("until the reply to initialize, bare SDK", await seconds(commands[1]), "s")
-            run.ratio("stdio's reply to initialize to the SDK's", ours, bare, 1.2)
