@@ -8,6 +8,8 @@ HEAD_SECONDS = 15
 BODY_BYTES = 4 * 1024 * 1024
 BODY_SECONDS = 60
 JSON_DEPTH = 32
+# The deadline of a question from a tool or a route that has none of its own.
+DAY_MS = 24 * 3600 * 1000
 QUESTION_LENGTH = 10_000
 CONTEXT_LENGTH = 200_000
 ANSWER_LENGTH = 100_000

@@ -19,10 +19,10 @@ def run_bridge(options: BridgeOptions) -> NoReturn:
 
     gc.freeze()
     gc.enable()
-    asyncio.run(serve(replace(options, name=options.name or _folder_name()), parent))
+    asyncio.run(serve(replace(options, name=options.name or folder_name()), parent))
 
 
-def _folder_name() -> str | None:
+def folder_name() -> str | None:
     """Returns the working folder's name, to name the agent.
 
     A desktop host starts its servers in the root or the home folder. This then returns None, since the host's own name

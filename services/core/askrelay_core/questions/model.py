@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, NamedTuple, cast
 
-from pydantic_core import to_json
-
 from askrelay_core import limits, views
 from askrelay_core.clock import rfc3339
 from askrelay_core.questions.attachments import Given
@@ -177,6 +175,9 @@ class Question(NamedTuple):
 
     def listed_view(self) -> views.Question:
         """Returns the view for a list or an event, which has null in place of a very large field of the payload."""
+        # It is imported here, since the stdio bridge loads this module and never lists a question.
+        from pydantic_core import to_json
+
         view = self.view()
         for name, value in self.content.payload.items():
             if value and len(to_json(value)) > limits.LISTED_PAYLOAD_BYTES:

@@ -9,6 +9,7 @@ from typing import Any
 
 from askrelay_core import limits
 from askrelay_core.errors import Invalid
+from askrelay_core.limits import DAY_MS
 from askrelay_core.questions import fields, names, options
 from askrelay_core.questions.approvers import read_approvers, with_approvers
 from askrelay_core.questions.attachments import Given, read_attachments, reference_in
@@ -23,7 +24,6 @@ from askrelay_core.questions.typed.schema import is_meant_as_schema
 
 Shapes = tuple[names.Shape, ...]
 
-DAY_MS = 24 * 3600 * 1000
 
 _CONTEXT = '"The schema has 40 tables."'
 _TIMEOUT = "600000 for 10 minutes"

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from askrelay_core import limits
 from askrelay_core.clock import parse_seconds
 from askrelay_core.errors import BadRequest
-from askrelay_core.questions.validate import DAY_MS
 
 # Most hosts give up after 60 s.
 SHORT_HOLD_SECONDS = 50.0
@@ -81,7 +80,7 @@ class HoldPolicy:
     @property
     def approval_timeout_ms(self) -> int:
         if self.until_deadline:
-            return DAY_MS
+            return limits.DAY_MS
         seconds = SHORT_HOLD_SECONDS if self.requested is None else self.requested - APPROVAL_MARGIN_SECONDS
         return min(max(round(seconds * 1000), limits.MIN_TIMEOUT_MS), limits.MAX_TIMEOUT_MS)
 
