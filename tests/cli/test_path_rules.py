@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from askrelay.client.files import Upload, safe_name
 from askrelay.stdio import local_files, path_rules
 from askrelay.stdio.attaching import Attaching
 from askrelay.stdio.path_rules import Places
+from askrelay_client import Refused
+from askrelay_client.files import Upload, safe_name
 from askrelay_core import limits
 from askrelay_core.errors import Invalid
 
@@ -195,7 +196,7 @@ async def test_a_file_goes_as_long_as_it_was_when_opened_or_not_at_all(project):
         (project / "a.txt").write_text("a.txt, and a further line")
         assert await Contents().upload(upload) == "a.txt"
         (project / "a.txt").write_text("a")
-        with pytest.raises(Invalid, match="got shorter"):
+        with pytest.raises(Refused, match="got shorter"):
             await Contents().upload(upload)
 
 

@@ -112,7 +112,7 @@ class ApiConnection:
     async def _send(self, request: _Request, wait: float) -> Json:
         if not (self._http and self._target):
             self._target = self._find()
-            self._http = http_client(direct=self._target.direct)
+            self._http = http_client(direct=self._target.direct, tls=self._target.has_tls)
         target, agent = self._target, self._agent or self._target.agent
         headers, query = target.headers, dict(request.query)
         content: str | AsyncIterator[bytes] | None = None

@@ -1,5 +1,6 @@
 """Decides which server a request goes to, with which token, and whether through a proxy."""
 
+import ssl
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +27,10 @@ class Target:
     @property
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
+    @property
+    def has_tls(self) -> bool:
+        return self.url.startswith("https:")
 
     @property
     def token_problem(self) -> str:
@@ -63,7 +68,9 @@ def local_target(settings: ClientSettings, running: RunningServer) -> Target:
     )
 
 
-def http_client(*, direct: bool) -> httpx2.AsyncClient:
+def http_client(*, direct: bool, tls: bool = True) -> httpx2.AsyncClient:
+    """Without `tls`, a direct client trusts no certificate. That saves loading them, a tenth of a command's time."""
+    verify = tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     # Each held call has a connection of its own.
     limits = httpx2.Limits(max_connections=None)
     try:
@@ -71,7 +78,7 @@ def http_client(*, direct: bool) -> httpx2.AsyncClient:
             headers={"User-Agent": f"askrelay/{__version__}"},
             limits=limits,
             # Given a transport, httpx2 ignores the proxy variables, and still reads SSL_CERT_FILE.
-            transport=httpx2.AsyncHTTPTransport(limits=limits) if direct else None,
+            transport=httpx2.AsyncHTTPTransport(verify, limits=limits) if direct else None,
         )
     except OSError as error:
         raise Refused(f"The certificates cannot be read ({error}). Check SSL_CERT_FILE.", "setup") from None

@@ -7,7 +7,7 @@ import click
 from askrelay.stdio.options import BridgeOptions
 from askrelay.stdio.start import run_bridge
 from askrelay_core import __version__
-from askrelay_core.logs import configure_logs
+from askrelay_core.logs import configure_standard_logs
 
 
 class _GoFlags(click.Command):
@@ -28,7 +28,7 @@ class _GoFlags(click.Command):
 @click.version_option(__version__, message="askuserquestion-mcp (askrelay) %(version)s")
 def main(host: str | None, no_open: bool) -> None:
     """`askrelay stdio` with the tool AskUserQuestion alone."""
-    configure_logs()
+    configure_standard_logs()
     run_bridge(
         BridgeOptions(tools=("AskUserQuestion",), host=host or None, open_browser=not no_open, block_if_safe=True)
     )

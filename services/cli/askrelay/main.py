@@ -8,12 +8,23 @@ from typing import Any
 import click
 
 from askrelay import commands
+from askrelay.quick_start import importing, leave_trio_out
 from askrelay_core import __version__
 from askrelay_core.errors import AskrelayError
-from askrelay_core.logs import configure_logs
+from askrelay_core.logs import configure_logs, configure_standard_logs
+
+# These must start quickly, so they log through `logging` alone, and nothing that they import may use structlog.
+_LIGHT_COMMANDS = ("ask", "notify", "stdio")
 
 
 class _Main(click.Group):
+    _owns_the_process = False
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        """Runs as a process of its own. A program that calls `main` instead keeps its modules and its collector."""
+        self._owns_the_process = True
+        return super().__call__(*args, **options)
+
     def main(self, *args: Any, **options: Any) -> Any:
         # On Windows click would put a variable's value, or files' names, in place of a question's words.
         return super().main(*args, windows_expand_args=False, **options)
@@ -37,8 +48,18 @@ class _Main(click.Group):
             signal.signal(signal.SIGINT, signal.SIG_DFL)
         return super().parse_args(ctx, args)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        is_light = args[0] in _LIGHT_COMMANDS
+        (configure_standard_logs if is_light else configure_logs)()
+        if not (is_light and self._owns_the_process):
+            return super().resolve_command(ctx, args)
+        leave_trio_out()
+        with importing():
+            return super().resolve_command(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        configure_logs()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -19,6 +19,7 @@ from askrelay_client.local_server import TOKEN_FILE
 from askrelay_client.rules import checked_secret
 from askrelay_client.settings import DEFAULT_PORT as DEFAULT_PORT
 from askrelay_client.settings import FILE_NAME as FILE_NAME
+from askrelay_client.settings import ClientSettings
 from askrelay_core import limits
 from askrelay_core.clock import parse_duration, parse_seconds
 from askrelay_core.errors import SetupError
@@ -239,6 +240,10 @@ class Settings(BaseSettings):
     @property
     def file(self) -> Path:
         return self.data_dir / FILE_NAME
+
+    @property
+    def for_clients(self) -> ClientSettings:
+        return ClientSettings(self.data_dir, self.url, self.token, self.port)
 
     @property
     def local_token_file(self) -> Path:

@@ -7,7 +7,7 @@ from typing import IO
 
 import click
 
-from askrelay.local.data_dir import private_file
+from askrelay.local.private_files import private_file
 from askrelay.local.store_access import with_store
 from askrelay.options import data_dir_option
 from askrelay_core.backup import write_backup

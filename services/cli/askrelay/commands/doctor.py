@@ -9,13 +9,13 @@ from pathlib import Path
 import click
 from structlog.testing import capture_logs
 
-from askrelay.client.target import find_target
 from askrelay.doctor.findings import Finding, fault, note, ok
 from askrelay.doctor.network import check_public_url, check_remote, check_vapid_subject
 from askrelay.doctor.server import check_log, check_server
 from askrelay.doctor.store import check_store
 from askrelay.local import instance
 from askrelay.options import data_dir_option
+from askrelay_client.target import find_target
 from askrelay_core.errors import SetupError
 from askrelay_core.settings import data_folder, load_settings
 
@@ -53,7 +53,7 @@ def _examine(folder: Path) -> Iterator[Finding]:
     yield ok("settings", f"The data folder is {folder}.")
     for warning in warnings:
         yield note("settings", warning["event"], "Correct that name, or remove the line.")
-    if settings.url and (target := find_target(settings)):
+    if settings.url and (target := find_target(settings.for_clients)):
         yield from check_remote(target)
         if running is None:
             return

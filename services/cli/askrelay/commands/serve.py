@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from askrelay.local import instance, server_log
-from askrelay.local.background import forget_stop
 from askrelay.local.data_dir import save_address
 from askrelay.local.open_inbox import show_inbox
+from askrelay.local.stop_mark import forget_stop
 from askrelay.local.store_access import store_url, with_store
 from askrelay.options import data_dir_option, host_option, no_open_option, port_option
 from askrelay.process import listen, run

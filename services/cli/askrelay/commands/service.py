@@ -8,9 +8,11 @@ import click
 import dotenv
 
 from askrelay.local import background, instance, login_service, server_log
-from askrelay.local.data_dir import private_folder
+from askrelay.local.private_files import private_folder
+from askrelay.local.stop_mark import record_stop
 from askrelay.local.store_program import choose_program
 from askrelay.options import data_dir_option, host_option
+from askrelay_client.local_server import RunningServer
 from askrelay_core.settings import Settings, load_settings, variable
 
 _START_SECONDS = 60
@@ -39,7 +41,7 @@ def install(host: str | None, data_dir: Path | None) -> None:
     if running and not running.background:
         click.echo("askrelay is running in a terminal, so the service starts at your next login.")
         return
-    background.record_stop(settings.data_dir)
+    record_stop(settings.data_dir)
     instance.stop(settings.data_dir)
     logged = server_log.size(settings.data_dir)
     manager.start()
@@ -67,7 +69,7 @@ def _only_in_shell(settings: Settings) -> list[str]:
     return [name for name in names if os.environ.get(name, "") not in ("", saved.get(name))]
 
 
-def _started(data_dir: Path, logged: int) -> instance.RunningServer:
+def _started(data_dir: Path, logged: int) -> RunningServer:
     give_up_at = time.monotonic() + _START_SECONDS
     while not ((running := instance.find(data_dir)) and background.is_healthy(running)):
         output = server_log.read(data_dir, logged)

@@ -7,7 +7,7 @@ import sys
 from askrelay.connect.steps import NAME, Step, command_or_snippet, merge
 from askrelay.connect.transports import HOLD_SECONDS, TIMEOUT_SECONDS, HttpTransport, Transport, server_entry
 from askrelay.hook import FOLLOW_UP, FOREGROUND_SECONDS
-from askrelay.local.data_dir import write_private
+from askrelay.local.private_files import write_private
 from askrelay_core.identity import digest
 from askrelay_core.settings import Settings
 from askrelay_gateway.approvals.marks import AFTER_A_TOOL, AFTER_A_TURN

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from askrelay.client.target import is_on_this_machine
 from askrelay.connect import claude_code
 from askrelay.connect.hosts import HOSTS, Host
 from askrelay.connect.steps import Step
@@ -18,6 +17,7 @@ from askrelay.connect.transports import (
     over_http,
     over_stdio,
 )
+from askrelay_client.addresses import is_on_this_machine
 from askrelay_core.errors import Invalid
 from askrelay_core.settings import Settings
 

@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 import platformdirs
 import structlog
 
-from askrelay.client.target import is_on_this_machine
 from askrelay.local import instance
 from askrelay.local.data_dir import LocalToken
 from askrelay.local.store_access import with_store
+from askrelay_client.addresses import is_on_this_machine
 from askrelay_core.errors import SetupError
 from askrelay_core.settings import Settings, variable
 

@@ -7,10 +7,12 @@ from contextlib import suppress
 
 import httpx2
 
-from askrelay.client.target import Target, http_client, is_on_this_machine
 from askrelay.doctor.findings import Finding, fault, note, ok
 from askrelay.doctor.websocket import check_websocket
-from askrelay.local.instance import RunningServer
+from askrelay_client.addresses import is_on_this_machine
+from askrelay_client.local_server import RunningServer
+from askrelay_client.outcomes import Refused
+from askrelay_client.target import Target, http_client
 from askrelay_core.errors import SetupError
 from askrelay_core.http.origins import phone_problem
 from askrelay_core.push.subject import PROJECT_SUBJECT, default_subject
@@ -115,7 +117,7 @@ def _get(url: str, *, direct: bool, headers: dict[str, str] | None = None) -> ht
 
     try:
         return asyncio.run(get())
-    except SetupError as error:
-        raise SetupError(f"it cannot be asked ({error.message})") from None
+    except Refused as error:
+        raise SetupError(f"it cannot be asked ({error})") from None
     except (httpx2.RequestError, httpx2.InvalidURL) as error:
         raise SetupError(f"it does not reply ({str(error) or type(error).__name__})") from None

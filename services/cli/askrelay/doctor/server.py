@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from askrelay.client.target import local_target
 from askrelay.doctor.findings import Finding, fault, note, ok
 from askrelay.doctor.network import check_token, version_at
 from askrelay.local import server_log
-from askrelay.local.instance import RunningServer, store_fingerprint
+from askrelay.local.instance import is_outdated, store_fingerprint
+from askrelay_client.local_server import RunningServer
+from askrelay_client.target import local_target
 from askrelay_core import __version__
 from askrelay_core.errors import SetupError
 from askrelay_core.settings import Settings
@@ -33,8 +34,8 @@ def check_server(settings: Settings, running: RunningServer | None) -> Iterator[
     else:
         # With ASKRELAY_URL set, the token is that server's.
         if not settings.url:
-            yield from check_token(local_target(settings, running))
-    if running.outdated:
+            yield from check_token(local_target(settings.for_clients, running))
+    if is_outdated(running):
         yield note("server", f"It is version {running.version}, and {__version__} is installed.", _RESTART)
     if (running.port, running.public_url) != (settings.port, settings.public_url):
         yield note("server", "It was started with another port or public URL than the settings now give.", _RESTART)

@@ -9,10 +9,10 @@ from askrelay.doctor.archive import check_archive
 from askrelay.doctor.chats import check_bots
 from askrelay.doctor.destinations import check_destination, is_working
 from askrelay.doctor.findings import Finding, fault, note, ok
-from askrelay.local.instance import RunningServer
 from askrelay.local.store_access import how_to_raise_the_limit
 from askrelay.local.store_files import copies_folder, find_damage
 from askrelay.local.store_program import find_program
+from askrelay_client.local_server import RunningServer
 from askrelay_core.errors import SetupError, StoreAway, StoreRefused
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 import httpx2
 
-from askrelay.client.target import http_client
+from askrelay.client_errors import as_own_errors
 from askrelay.doctor.findings import Finding, note, ok
+from askrelay_client.target import http_client
 
 _TIMEOUT_SECONDS = 5
 _REMEDY = "Have the proxy pass WebSockets on /socket.io/, with their Upgrade and Connection headers."
@@ -27,7 +28,9 @@ def check_websocket(url: str, *, direct: bool) -> Iterator[Finding]:
             text = f"A proxy at {url} passes no WebSocket: {obstacle}. The inbox works, but more slowly."
             return note("WebSocket", text, _REMEDY)
 
-    if finding := asyncio.run(examine()):
+    with as_own_errors():
+        finding = asyncio.run(examine())
+    if finding:
         yield finding
 
 

@@ -1,22 +1,18 @@
 """Starts the server that all of a machine's hosts share. The first host to need it starts it, and it outlives them."""
 
-import math
 import os
 import select
 import subprocess
 import sys
-import time
-from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
-import dotenv
 import filelock
 import structlog
 
 from askrelay.local import instance, server_log
-from askrelay.local.data_dir import private_folder
-from askrelay.local.instance import RunningServer
+from askrelay.local.private_files import private_folder
+from askrelay_client.local_server import RunningServer
 from askrelay_core import __version__
 from askrelay_core.errors import SetupError
 from askrelay_core.settings import FILE_NAME, Settings
@@ -35,16 +31,6 @@ def command(data_dir: Path, host: str | None) -> list[str]:
     return [sys.executable, "-P", "-m", "askrelay", "serve", *flags]
 
 
-def ignore_project_variables(data_dir: Path) -> None:
-    """Drops the PORT and VAPID variables of the project in which a host runs, so that they do not affect the server."""
-    saved: list[str] = []
-    with suppress(OSError, ValueError):
-        saved = [name.upper() for name in dotenv.dotenv_values(data_dir / FILE_NAME)]
-    for name in list(os.environ):
-        if name.upper().startswith("VAPID_") or (name.upper() == "PORT" and "PORT" in saved):
-            del os.environ[name]
-
-
 def ensure_running(settings: Settings, host: str | None, *, may_replace: bool) -> RunningServer:
     """Returns the running server, and starts one if there is none.
 
@@ -54,7 +40,7 @@ def ensure_running(settings: Settings, host: str | None, *, may_replace: bool) -
         running = instance.find(settings.data_dir)
         if running is None:
             return _start(settings.data_dir, host, settings.port)
-        if not (running.outdated and may_replace):
+        if not (instance.is_outdated(running) and may_replace):
             return running
         # A replacement started from here would lack the environment of this one's terminal, or would use another store.
         if not running.background or running.store != instance.store_fingerprint(settings):
@@ -63,22 +49,6 @@ def ensure_running(settings: Settings, host: str | None, *, may_replace: bool) -
         log.info(f"Replacing the server, version {running.version}, with {__version__}.")
         instance.stop(settings.data_dir)
         return _start(settings.data_dir, running.host, running.port)
-
-
-def record_stop(data_dir: Path) -> None:
-    if data_dir.exists():
-        (data_dir / "stopped").touch()
-
-
-def was_stopped(data_dir: Path, within_seconds: float = math.inf) -> bool:
-    try:
-        return abs(time.time() - (data_dir / "stopped").stat().st_mtime) < within_seconds
-    except FileNotFoundError:
-        return False
-
-
-def forget_stop(data_dir: Path) -> None:
-    (data_dir / "stopped").unlink(missing_ok=True)
 
 
 def is_healthy(running: RunningServer) -> bool:

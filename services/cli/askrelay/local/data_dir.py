@@ -1,44 +1,16 @@
 """The files that askrelay writes in its data folder."""
 
-import os
-import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 import dotenv
 
+from askrelay.local.private_files import write_private
+from askrelay_client.local_server import read_local_token
 from askrelay_core.identity import LOCAL_TOKEN, new_token_secret
 from askrelay_core.settings import Settings, variable
 
 if TYPE_CHECKING:
     from askrelay_core.store import Store
-
-
-def private_folder(path: Path) -> Path:
-    path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return path
-
-
-@contextmanager
-def private_file(path: Path) -> Iterator[IO[bytes]]:
-    """Opens a file to write, which only its owner can read and which replaces `path` only once it is complete."""
-    with tempfile.NamedTemporaryFile(dir=private_folder(path.parent), delete=False) as draft:
-        try:
-            yield draft
-            draft.flush()
-            os.fsync(draft.fileno())
-            draft.close()
-            Path(draft.name).replace(path)
-        finally:
-            Path(draft.name).unlink(missing_ok=True)
-
-
-def write_private(path: Path, text: str) -> None:
-    with private_file(path) as file:
-        file.write(text.encode())
 
 
 def save_address(settings: Settings) -> bool:
@@ -62,15 +34,7 @@ class LocalToken:
         self._file = settings.local_token_file
 
     def read(self) -> str | None:
-        """Returns the secret, or None if the file is missing or damaged.
-
-        A damaged secret is never sent, since the HTTP library would quote an invalid header in its error.
-        """
-        try:
-            secret = self._file.read_text("utf-8-sig", errors="replace").strip()
-        except FileNotFoundError:
-            return None
-        return secret if re.fullmatch(r"[!-~]{16,}", secret) else None
+        return read_local_token(self._file.parent)
 
     def write(self, secret: str) -> None:
         write_private(self._file, f"{secret}\n")

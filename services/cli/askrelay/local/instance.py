@@ -1,12 +1,11 @@
-"""Finds and stops the one `serve` process of a data folder.
+"""The one `serve` process of a data folder: taking its lock, writing its record, and stopping it.
 
-The server holds a lock, which is released when it dies, so the lock shows whether it runs. Its record, serve.json, says
-where it listens.
+`askrelay_client.local_server` reads both.
 """
 
+import json
 import os
 import signal
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,9 +13,9 @@ from pathlib import Path
 
 import filelock
 from packaging.version import Version
-from pydantic import BaseModel, ValidationError
 
-from askrelay.local.data_dir import private_folder, write_private
+from askrelay.local.private_files import private_folder, write_private
+from askrelay_client.local_server import LOCK_FILE, RECORD_FILE, RunningServer, find_running, is_locked, read_record
 from askrelay_core import __version__
 from askrelay_core.errors import SetupError
 from askrelay_core.identity import digest
@@ -24,26 +23,7 @@ from askrelay_core.settings import Settings
 
 _STOP_SECONDS = 30
 
-
-class RunningServer(BaseModel):
-    pid: int
-    host: str | None
-    port: int
-    public_url: str
-    # The first release's record had none of the fields below.
-    version: str = "0.1.0"
-    background: bool = False
-    store: str = ""
-
-    @property
-    def outdated(self) -> bool:
-        return Version(self.version) < Version(__version__)
-
-    @property
-    def address(self) -> str:
-        host = (self.host or "").strip("[]")
-        name = "localhost" if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        return f"http://{name}:{self.port}"
+find = find_running
 
 
 @contextmanager
@@ -57,7 +37,7 @@ def find_or_lock(data_dir: Path) -> Iterator[RunningServer | None]:
             lock.acquire(timeout=0.2, poll_interval=0.02)
             break
         except filelock.Timeout:
-            if running := _read_record(data_dir):
+            if running := read_record(data_dir):
                 yield running
                 return
     try:
@@ -68,10 +48,8 @@ def find_or_lock(data_dir: Path) -> Iterator[RunningServer | None]:
         lock.release()
 
 
-def find(data_dir: Path) -> RunningServer | None:
-    """Returns the server's record if the server is alive, and so still owns the recorded port. Changes nothing."""
-    running = _read_record(data_dir)
-    return running if running and _is_locked(data_dir) else None
+def is_outdated(running: RunningServer) -> bool:
+    return Version(running.version) < Version(__version__)
 
 
 def store_fingerprint(settings: Settings) -> str:
@@ -89,12 +67,12 @@ def write_record(settings: Settings, host: str | None, *, background: bool = Fal
         background=background,
         store=store_fingerprint(settings),
     )
-    write_private(_record_path(settings.data_dir), running.model_dump_json())
+    write_private(_record_path(settings.data_dir), json.dumps(running._asdict()))
     return running
 
 
 def local_address(settings: Settings) -> str:
-    running = _read_record(settings.data_dir)
+    running = read_record(settings.data_dir)
     return running.address if running else f"http://localhost:{settings.port}"
 
 
@@ -109,7 +87,7 @@ def stop(data_dir: Path) -> bool:
         os.kill(running.pid, signal.SIGTERM)
     give_up_at = time.monotonic() + _STOP_SECONDS
     # Another server may take the lock as soon as this one lets go.
-    while _is_locked(data_dir) and _read_record(data_dir) in (running, None):
+    while is_locked(data_dir) and read_record(data_dir) in (running, None):
         if time.monotonic() > give_up_at:
             raise SetupError(
                 f"The server (process {running.pid}) has not stopped after {_STOP_SECONDS} s. Killing it loses nothing."
@@ -119,33 +97,8 @@ def stop(data_dir: Path) -> bool:
 
 
 def _lock(data_dir: Path) -> filelock.BaseFileLock:
-    return filelock.FileLock(private_folder(data_dir) / "serve.lock")
-
-
-def _is_locked(data_dir: Path) -> bool:
-    try:
-        if sys.platform == "win32":
-            _lock(data_dir).acquire(timeout=0).lock.release()
-        else:
-            import fcntl
-
-            # The lock is taken as shared, so that two processes that check at once do not mistake each other for the
-            # server.
-            with (data_dir / "serve.lock").open() as file:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except (BlockingIOError, filelock.Timeout):
-        return True
-    except FileNotFoundError:
-        pass
-    return False
+    return filelock.FileLock(private_folder(data_dir) / LOCK_FILE)
 
 
 def _record_path(data_dir: Path) -> Path:
-    return data_dir / "serve.json"
-
-
-def _read_record(data_dir: Path) -> RunningServer | None:
-    try:
-        return RunningServer.model_validate_json(_record_path(data_dir).read_bytes())
-    except (FileNotFoundError, ValidationError):
-        return None
+    return data_dir / RECORD_FILE

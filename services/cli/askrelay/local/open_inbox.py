@@ -1,13 +1,11 @@
 """Opens the inbox in a browser, signed in."""
 
-import os
-import shutil
 import sys
 import threading
-import webbrowser
 
 import click
 
+from askrelay.local.browser import find_browser
 from askrelay_core.identity import OWNER
 from askrelay_core.store import Store
 
@@ -27,16 +25,3 @@ async def show_inbox(store: Store, address: str, *, open_browser: bool) -> bool:
     opening.start()
     opening.join(0.5)
     return True
-
-
-def find_browser() -> webbrowser.BaseBrowser | None:
-    # With no display, `webbrowser` would start a text browser in the server's own terminal.
-    if sys.platform == "linux" and not os.environ.get("BROWSER"):
-        if shutil.which("wslview"):
-            return webbrowser.BackgroundBrowser("wslview")
-        if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
-            return None
-    try:
-        return webbrowser.get()
-    except webbrowser.Error:
-        return None

@@ -23,7 +23,7 @@ from urllib.parse import quote
 import structlog
 
 from askrelay.local import store_files
-from askrelay.local.data_dir import private_folder
+from askrelay.local.private_files import private_folder
 from askrelay.local.store_program import choose_program
 from askrelay_core.errors import SetupError
 

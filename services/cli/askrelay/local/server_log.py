@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from askrelay.local.data_dir import private_file, private_folder
+from askrelay.local.private_files import private_file, private_folder
 
 _MAX_BYTES = 1_000_000
 _CHECK_SECONDS = 2

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import structlog
 
-from askrelay.local.data_dir import private_file
+from askrelay.local.private_files import private_file
 from askrelay_core.errors import SetupError
 from askrelay_core.sizes import format_size
 

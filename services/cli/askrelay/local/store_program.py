@@ -15,7 +15,7 @@ import click
 import filelock
 import platformdirs
 
-from askrelay.local.data_dir import private_folder, write_private
+from askrelay.local.private_files import private_folder, write_private
 from askrelay_core.errors import SetupError
 
 _OLDEST = (7, 0)

@@ -6,11 +6,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
-from askrelay.client.files import Upload
+from askrelay.client_errors import as_own_errors
 from askrelay.stdio import local_files, path_rules
 from askrelay.stdio.gateway_session import GatewaySession
 from askrelay.stdio.messages import Json
 from askrelay.stdio.path_rules import Places
+from askrelay_client.files import Upload
 from askrelay_core import limits
 from askrelay_core.errors import Invalid
 from askrelay_core.questions import fields, names
@@ -68,7 +69,8 @@ class Attaching:
         try:
             for index, item in enumerate(self._items):
                 if isinstance(item, Upload):
-                    self._items[index] = await gateway.upload(item)
+                    with as_own_errors():
+                        self._items[index] = await gateway.upload(item)
         except Invalid:
             if not self._is_optional:
                 raise
@@ -76,6 +78,7 @@ class Attaching:
             return self._arguments
         return _replaced(self._arguments, self._given, self._items, fields.ENCODINGS)
 
+    @as_own_errors()
     def _opened(self, path: Path) -> Upload:
         return Upload(self._files.enter_context(local_files.open_found(path)), path.name)
 

@@ -17,11 +17,12 @@ from typing import TypeVar
 
 import httpx2
 
-from askrelay.client.files import Upload
-from askrelay.client.target import Target, http_client
+from askrelay.client_errors import as_own_errors
 from askrelay.stdio.messages import Json, RpcError
 from askrelay.stdio.options import BridgeOptions
 from askrelay.stdio.servers import LocalServer, RemoteServer, ServerAway
+from askrelay_client.files import Upload
+from askrelay_client.target import Target, http_client
 from askrelay_core.errors import Invalid, SetupError
 from askrelay_gateway.approvals.marks import HOST_SESSION_HEADER
 from askrelay_gateway.holding.hold_policy import HEARTBEAT_SECONDS, SHORT_HOLD_SECONDS
@@ -47,7 +48,7 @@ class GatewaySession:
         self.ids = itertools.count(1)
         self._session: str | None = None
         self._connecting = asyncio.Lock()
-        self._clients: dict[bool, httpx2.AsyncClient] = {}
+        self._clients: dict[str, httpx2.AsyncClient] = {}
 
     async def connect(self, *, start: bool) -> None:
         """Makes sure that the server is running and a session is open. A session survives the server's restarts."""
@@ -144,10 +145,11 @@ class GatewaySession:
             raise ServerAway("its session has ended")
         raise _refusal(response, target) if path == _MCP else _refusal_of_file(response, target)
 
+    @as_own_errors()
     def _client(self, target: Target) -> httpx2.AsyncClient:
-        if target.direct not in self._clients:
-            self._clients[target.direct] = http_client(direct=target.direct)
-        return self._clients[target.direct]
+        if target.url not in self._clients:
+            self._clients[target.url] = http_client(direct=target.direct, tls=target.has_tls)
+        return self._clients[target.url]
 
 
 async def result_of(response: httpx2.Response, on_event_id: Callable[[str], None] = lambda _: None) -> Json:

@@ -9,14 +9,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from askrelay.client.files import name_of_download
-from askrelay.local.data_dir import private_file
+from askrelay.local.private_files import private_file
 from askrelay.stdio.gateway_session import GatewaySession
 from askrelay.stdio.messages import Json
 from askrelay.stdio.servers import ServerAway
+from askrelay_client.files import name_of_download
 from askrelay_core.errors import AskrelayError, SetupError
-from askrelay_core.questions.attachments import file_id_in
-from askrelay_core.questions.validate import read_file_id
 
 _PREFIX = "askrelay-files-"
 # Hosts give up on a call after 60 s, unless they were set up to wait longer.
@@ -32,11 +30,8 @@ class Originals:
         self._gateway = gateway
         self._folder: Path | None = None
 
-    async def with_path(self, arguments: Json, result: Json) -> Json:
+    async def with_path(self, file_id: str, result: Json) -> Json:
         """Adds a block that gives the original's path to a result of `read_attachment`."""
-        file_id = None if result.get("isError") else file_id_in(read_file_id(arguments))
-        if file_id is None:
-            return result
         try:
             async with asyncio.timeout(_DOWNLOAD_SECONDS):
                 remark = (

@@ -3,10 +3,13 @@
 import asyncio
 import logging
 
-from askrelay.client.target import Target, find_target, local_target
-from askrelay.local import background, instance
-from askrelay_core.http.origins import is_loopback
-from askrelay_core.settings import Settings, load_settings
+from askrelay.local.stop_mark import was_stopped
+from askrelay.stdio.child import run_in_child
+from askrelay_client.addresses import is_loopback
+from askrelay_client.local_server import find_running
+from askrelay_client.settings import ClientSettings
+from askrelay_client.target import Target, find_target, local_target
+from askrelay_core import __version__
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +23,7 @@ class ServerAway(Exception):
 
 
 class RemoteServer:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ClientSettings) -> None:
         self._settings = settings
 
     async def find(self, *, start: bool) -> Target:
@@ -30,7 +33,7 @@ class RemoteServer:
 
 
 class LocalServer:
-    def __init__(self, settings: Settings, host: str | None) -> None:
+    def __init__(self, settings: ClientSettings, host: str | None) -> None:
         self._settings = settings
         self._host = host
         self._starting: asyncio.Task[None] | None = None
@@ -40,14 +43,14 @@ class LocalServer:
         data_dir = self._settings.data_dir
         if self._starting is None:
             self._starting = self._begin(first=True)
-        elif self._starting.done() and not instance.find(data_dir):
-            if not start and background.was_stopped(data_dir, _STAY_STOPPED_SECONDS):
+        elif self._starting.done() and not find_running(data_dir):
+            if not start and was_stopped(data_dir, _STAY_STOPPED_SECONDS):
                 raise ServerAway("it was stopped with `askrelay stop`")
             self._starting = self._begin(first=False)
         if not self._starting.done():
             await asyncio.shield(self._starting)
         # Look it up each time, since another program may take the port once the server has gone.
-        running = instance.find(data_dir)
+        running = find_running(data_dir)
         if running is None:
             raise ServerAway("it is not running")
         self._host = running.host
@@ -64,8 +67,13 @@ class LocalServer:
         return starting
 
     async def _start(self, *, first: bool) -> None:
-        # Read the settings again, since their file may have been mended or the port changed.
-        settings = load_settings(self._settings.data_dir)
-        running = await asyncio.to_thread(background.ensure_running, settings, self._host, may_replace=first)
-        if self._host not in (None, running.host) and not (is_loopback(self._host) and running.host is None):
+        data_dir = self._settings.data_dir
+        running = find_running(data_dir)
+        if running is None or (first and running.version != __version__):
+            # The child reads the settings anew, so a file that has been mended, or a new port, takes effect.
+            await run_in_child("start_server", data_dir, host=self._host, may_replace=first)
+            running = find_running(data_dir)
+        if running is None or self._host in (None, running.host):
+            return
+        if not (is_loopback(self._host) and running.host is None):
             log.warning(f"--host is ignored: the server already runs at {running.address}. Run `askrelay stop` first.")

@@ -1,24 +1,22 @@
 """Starts the bridge, for `askrelay stdio` and `askuserquestion-mcp`."""
 
-import asyncio
-import gc
 import os
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
+from askrelay.quick_start import importing, leave_trio_out
 from askrelay.stdio.options import BridgeOptions
 
 
 def run_bridge(options: BridgeOptions) -> NoReturn:
     parent = os.getppid()
-    # The host waits for these imports, and garbage collection would add a tenth to their time and free nothing.
-    gc.disable()
-    from askrelay.stdio.stdio_server import serve
+    leave_trio_out()
+    with importing():
+        import asyncio
 
-    gc.freeze()
-    gc.enable()
+        from askrelay.stdio.stdio_server import serve
     asyncio.run(serve(replace(options, name=options.name or folder_name()), parent))
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from askrelay.quick_start import importing
 from askrelay.stdio.host_connection import HostConnection
 from askrelay.stdio.host_roots import ASK_FOR_ROOTS, RootsNeeded, host_roots
 from askrelay.stdio.lines import LineWriter, claim_stdio, read_lines
@@ -89,7 +90,8 @@ class _StdioServer:
         try:
             if self._bridge is None:
                 # It is imported only now, so that `initialize` does not wait for it.
-                from askrelay.stdio.bridge import Bridge
+                with importing():
+                    from askrelay.stdio.bridge import Bridge
 
                 self._bridge = Bridge(self._options, {"name": caller.name, "version": caller.version})
             if request.method == "tools/list":
@@ -108,6 +110,6 @@ class _StdioServer:
 
         arguments, roots = params.get("arguments") or {}, partial(host_roots, self._host, caller, params)
         try:
-            return await bridge.call_tool(params["name"], arguments, progress if is_id(token) else None, roots)
+            return await bridge.calls.call(params["name"], arguments, progress if is_id(token) else None, roots)
         except RootsNeeded:
             return ASK_FOR_ROOTS

@@ -2,20 +2,17 @@
 
 import asyncio
 import logging
-import subprocess
-import sys
 
 import click
 import httpx2
 
-from askrelay.client.target import http_client
-from askrelay.local import instance
-from askrelay.local.data_dir import LocalToken
-from askrelay.local.open_inbox import find_browser
-from askrelay.local.store_access import with_store
+from askrelay.local.browser import find_browser
+from askrelay.stdio.child import run_in_child
+from askrelay_client.local_server import find_running, read_local_token
+from askrelay_client.outcomes import Refused
+from askrelay_client.settings import ClientSettings
+from askrelay_client.target import http_client
 from askrelay_core.errors import AskrelayError
-from askrelay_core.identity import OWNER
-from askrelay_core.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -23,40 +20,25 @@ log = logging.getLogger(__name__)
 _CLAIM_SECONDS = 25
 
 
-async def show(settings: Settings, question_id: str | None, *, open_browser: bool) -> None:
-    running = instance.find(settings.data_dir)
+async def show(settings: ClientSettings, question_id: str | None, *, open_browser: bool) -> None:
+    running = find_running(settings.data_dir)
     if running is None:
         return
     try:
         browser = await asyncio.to_thread(find_browser) if open_browser else None
         if browser:
-            if not await _needs_tab(settings, running.address):
-                return
-            pairing = await asyncio.to_thread(with_store, settings, lambda store: store.devices.pair(OWNER))
-            if await _open(pairing.link(running.address) + (f"&q={question_id}" if question_id else "")):
-                return
-    except (AskrelayError, OSError, httpx2.HTTPError) as error:
+            if await _needs_tab(settings, running.address):
+                await run_in_child("open_tab", settings.data_dir, address=running.address, question_id=question_id)
+            return
+    except (AskrelayError, Refused, OSError, httpx2.HTTPError) as error:
         log.warning(f"No browser was opened: {error}")
     # Hosts keep stderr in a log, so this is never a link that signs in.
     place = f"{running.public_url or running.address}/" + (f"#/q/{question_id}" if question_id else "")
     click.echo(f"A question is waiting at {place} (to sign a browser in, run `askrelay pair` once).", err=True)
 
 
-async def _needs_tab(settings: Settings, address: str) -> bool:
-    headers = {"Authorization": f"Bearer {LocalToken(settings).read()}"}
-    async with http_client(direct=True) as http:
+async def _needs_tab(settings: ClientSettings, address: str) -> bool:
+    headers = {"Authorization": f"Bearer {read_local_token(settings.data_dir)}"}
+    async with http_client(direct=True, tls=False) as http:
         response = await http.post(f"{address}/local/tab", headers=headers, timeout=_CLAIM_SECONDS)
     return bool(response.raise_for_status().json()["open"])
-
-
-async def _open(link: str) -> bool:
-    # Open it from a separate process, so that the browser neither inherits the host's pipes nor ends with the host.
-    opener = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "askrelay.local.open_tab"),
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    await opener.communicate(link.encode())
-    return opener.returncode == 0

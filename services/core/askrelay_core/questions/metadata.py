@@ -1,8 +1,7 @@
 """Reads the `metadata` of an ask on /v1: a program's own data, which askrelay only gives back to it."""
 
+import json
 from typing import Any
-
-from pydantic_core import to_json
 
 from askrelay_core import limits
 from askrelay_core.questions import fields
@@ -15,7 +14,8 @@ def read_metadata(value: object) -> dict[str, Any] | None:
     if value in (None, ""):
         return None
     metadata = fields.whole_object(fields.decoded(value), "metadata", limits.BODY_BYTES, _EXAMPLE)
-    if (size := len(to_json(metadata))) > limits.METADATA_BYTES:
+    size = len(json.dumps(metadata, ensure_ascii=False, separators=(",", ":")).encode())
+    if size > limits.METADATA_BYTES:
         rule = f"has {size:,} bytes as JSON, and the limit is {limits.METADATA_BYTES:,}"
         raise fields.refusal("metadata", rule, _EXAMPLE)
     return metadata
