@@ -1,4 +1,4 @@
-import { Ban, KeyRound, Pencil, RefreshCw } from "lucide";
+import { Ban, KeyRound, Pencil, RefreshCw, Webhook } from "lucide";
 import { useState } from "preact/hooks";
 import { now } from "../api/clock";
 import { t } from "../i18n";
@@ -11,8 +11,10 @@ import { Modal } from "../ui/Dialog";
 import { Icon } from "../ui/Icon";
 import { Approvers } from "./Approvers";
 import { deleteToken, patchToken, postToken, rotateToken, type Secret, type Token } from "./api";
+import { isFailing, ManageCallback } from "./Callback";
+import { c } from "./callbackWords";
 import { asksNobody, isEmptyGroup, stillListed } from "./dependents";
-import { Confirm, NameField, Select, Sheet } from "./forms";
+import { Confirm, Facts, NameField, SecretOnce, Select, Sheet } from "./forms";
 import { Entries, Section } from "./Section";
 import { change, everyone, team } from "./state";
 import { w } from "./words";
@@ -30,19 +32,10 @@ interface Props {
 
 function NewSecret({ secret, onClose }: { secret: Secret; onClose(): void }) {
   return (
-    <Modal title={w.secretOf(isolated(secret.name))} sticky onClose={onClose}>
-      <p class="warning">{w.secretOnce}</p>
-      <Copyable text={secret.token} />
+    <SecretOnce title={w.secretOf(isolated(secret.name))} secret={secret.token} onClose={onClose}>
       <p class="explain">{w.secretHow}</p>
       <Copyable text={`${location.origin}/mcp`} />
-      <button
-        type="button"
-        class="button primary"
-        onClick={(event) => event.detail < 2 && onClose()}
-      >
-        {w.done}
-      </button>
-    </Modal>
+    </SecretOnce>
   );
 }
 
@@ -116,11 +109,12 @@ function EditList({ token, onClose }: { token: Token; onClose(): void }) {
 
 function Manage({ token, onSecret, onClose }: Props & { token: Token }) {
   const { name, createdAt, lastUsedAt, pending } = token;
-  const [asking, setAsking] = useState<"edit" | "rotate" | "revoke" | null>(null);
+  const [asking, setAsking] = useState<"edit" | "callback" | "rotate" | "revoke" | null>(null);
   const [grace, setGrace] = useState("0");
   const back = () => setAsking(null);
 
   if (asking === "edit") return <EditList token={token} onClose={back} />;
+  if (asking === "callback") return <ManageCallback token={token} onClose={back} />;
   if (asking === "rotate") {
     const rotate = () => change(rotateToken(name, Number(grace))).then(onSecret);
     return (
@@ -159,17 +153,15 @@ function Manage({ token, onSecret, onClose }: Props & { token: Token }) {
   ];
   return (
     <Modal title={name} onClose={onClose}>
-      <dl class="facts">
-        {facts.map(([term, fact]) => (
-          <div key={term}>
-            <dt>{term}</dt>
-            <dd>{fact}</dd>
-          </div>
-        ))}
-      </dl>
+      <Facts facts={facts} />
       <button type="button" class="button" onClick={() => setAsking("edit")}>
         <Icon of={Pencil} />
         {w.editList}
+      </button>
+      <button type="button" class="button" onClick={() => setAsking("callback")}>
+        <Icon of={Webhook} />
+        {token.callback ? c.callback : c.add}
+        {isFailing(token) && <span class="chip unsent">{c.notDelivered}</span>}
       </button>
       <div class="pair">
         <button type="button" class="button" onClick={() => setAsking("rotate")}>
@@ -201,6 +193,7 @@ export function Tokens({ tokens }: { tokens: Token[] }) {
       token.pending > 0 && w.pendingCount(token.pending),
       asksNobody(team.value, token.to) && w.cannotAsk,
       isNearlyFull(token) && w.nearlyFull,
+      isFailing(token) && c.failing,
       about(token),
     ],
     face: (
@@ -215,6 +208,7 @@ export function Tokens({ tokens }: { tokens: Token[] }) {
         {token.pending > 0 && <span class="chip">{w.pendingCount(token.pending)}</span>}
         {asksNobody(team.value, token.to) && <span class="chip unsent">{w.cannotAsk}</span>}
         {isNearlyFull(token) && <span class="chip unsent">{w.nearlyFull}</span>}
+        {isFailing(token) && <span class="chip unsent">{c.failing}</span>}
       </>
     ),
     about: about(token),

@@ -1,5 +1,6 @@
 import { request } from "../api/http";
 import type {
+  CallbackSecret,
   Pairing,
   PersonRecord as Person,
   Question,
@@ -45,6 +46,15 @@ export const rotateToken = (name: string, graceMs: number) =>
   request<Secret>("POST", at("tokens/rotate", { name }), { graceMs });
 
 export const deleteToken = (name: string) => request<void>("DELETE", at("tokens", { name }));
+
+export const putCallback = (name: string, url: string) =>
+  request<CallbackSecret>("PUT", at("tokens/callback", { name }), { url });
+
+export const resendCallback = (name: string) =>
+  request<void>("POST", at("tokens/callback/resend", { name }), {});
+
+export const deleteCallback = (name: string) =>
+  request<void>("DELETE", at("tokens/callback", { name }));
 
 export const listSteps = async () =>
   (await request<StepList>("GET", "admin/escalations")).escalations;

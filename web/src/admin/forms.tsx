@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useId, useRef } from "preact/hooks";
 import { AnswerButton } from "../cards/AnswerButton";
 import { useAction } from "../ui/action";
+import { Copyable } from "../ui/Copyable";
 import { Modal } from "../ui/Dialog";
 import { w } from "./words";
 
@@ -66,14 +67,53 @@ export function Confirm({ title, confirm, onConfirm, onClose, children }: Confir
   );
 }
 
+interface SecretProps {
+  title: string;
+  secret: string;
+  onClose(): void;
+  children: ComponentChildren;
+}
+
+/** Shows a secret that the server will not give again, so a stray tap does not close it. */
+export function SecretOnce({ title, secret, onClose, children }: SecretProps) {
+  return (
+    <Modal title={title} sticky onClose={onClose}>
+      <p class="warning">{w.secretOnce}</p>
+      <Copyable text={secret} />
+      {children}
+      <button
+        type="button"
+        class="button primary"
+        onClick={(event) => event.detail < 2 && onClose()}
+      >
+        {w.done}
+      </button>
+    </Modal>
+  );
+}
+
+export function Facts({ facts }: { facts: ComponentChildren[][] }) {
+  return (
+    <dl class="facts">
+      {facts.map(([term, fact]) => (
+        <div key={term}>
+          <dt>{term}</dt>
+          <dd>{fact}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 interface NameProps {
   label?: string;
+  inputMode?: "url";
   optional?: boolean;
   value: string;
   onText(text: string): void;
 }
 
-export function NameField({ label = w.name, optional, value, onText }: NameProps) {
+export function NameField({ label = w.name, inputMode, optional, value, onText }: NameProps) {
   const id = useId();
   const field = useRef<HTMLInputElement>(null);
   useEffect(() => void (optional || field.current?.focus()), []);
@@ -86,6 +126,7 @@ export function NameField({ label = w.name, optional, value, onText }: NameProps
         ref={field}
         id={id}
         type="text"
+        inputMode={inputMode}
         dir="auto"
         autocomplete="off"
         autocapitalize="off"
