@@ -55,6 +55,16 @@ groups:
         annotations:
           summary: "No push worker is sending to {{ $labels.channel }}."
 
+      - alert: AskrelayCallbackFailing
+        expr: |
+          max by (namespace) (askrelay_callbacks_failing + askrelay_callbacks_failed) > 0
+          or max by (namespace) (askrelay_callbacks_overdue_seconds) > 60
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: A token's callback is not getting its endings.
+
       - alert: AskrelayChatBotDown
         expr: max by (namespace) (askrelay_telegram_up) == 0 or max by (namespace) (askrelay_slack_up) == 0
         for: 5m

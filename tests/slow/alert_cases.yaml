@@ -140,6 +140,22 @@ tests:
           - exp_labels: {severity: warning, channel: apprise}
             exp_annotations: {summary: "2 of the apprise destinations cannot be reached."}
 
+  - name: a receiver fails for a moment and later for good, and then no worker posts to it
+    interval: 1m
+    input_series:
+      - {series: 'askrelay_callbacks_failing{instance="a"}', values: 1x10 0x5 1x40 0x60}
+      - {series: 'askrelay_callbacks_failed{instance="a"}', values: 0x118}
+      - {series: 'askrelay_callbacks_overdue_seconds{instance="a"}', values: 0x70 0+60x47}
+    alert_rule_test:
+      - {alertname: AskrelayCallbackFailing, eval_time: 35m}
+      - alertname: AskrelayCallbackFailing
+        eval_time: 50m
+        exp_alerts: &callback_failing
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "A token's callback is not getting its endings."}
+      - {alertname: AskrelayCallbackFailing, eval_time: 90m}
+      - {alertname: AskrelayCallbackFailing, eval_time: 110m, exp_alerts: *callback_failing}
+
   - name: no worker has a channel
     interval: 1m
     input_series:

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from harness.agents import WireAgent
+from harness.processes import free_port
 from harness.waiting import eventually
 from slow.programs import ROOT, run, tool
 
@@ -29,7 +30,9 @@ def prometheus(stack, http):
 
 @pytest.fixture(scope="module", autouse=True)
 async def linked_chat(shared_stack):
-    """Links a chat, since a channel has no metrics until it is used."""
+    """Links a chat and sets a callback, since neither has metrics until it is used."""
+    await shared_stack.exec("token", "create", "idle")
+    await shared_stack.exec("token", "callback", "idle", f"http://127.0.0.1:{free_port()}")
     code = json.loads(await shared_stack.exec("channel", "add", "telegram", "--json"))["code"]
     await shared_stack.telegram.user("ana").link(code)
 

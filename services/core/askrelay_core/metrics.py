@@ -79,6 +79,8 @@ def _of_store(figures: Figures) -> Iterator[Metric]:
     yield _counter("push", "Attempts to send a push to a browser.", "result", figures.pushes)
     if figures.channels:
         yield from _of_channels(figures.channels)
+    if figures.callbacks or any(figures.callback_results.values()):
+        yield from _of_callbacks(figures)
     yield HistogramMetricFamily(
         "askrelay_time_to_answer_seconds",
         "From a question being asked to its answer.",
@@ -121,6 +123,21 @@ def _of_channels(channels: list[ChannelFigures]) -> Iterator[Metric]:
         for result, count in channel.sends.items():
             sends.add_metric([channel.name, result], count)
     yield from (destinations, failing, backlog, sends)
+
+
+def _of_callbacks(figures: Figures) -> Iterator[Metric]:
+    callbacks = figures.callbacks
+    overdue_ms = max((each.overdue_ms for each in callbacks if each.waiting), default=0)
+    gauges = [
+        Gauge("callbacks_waiting", "Endings that have yet to be posted.", sum(each.waiting for each in callbacks)),
+        Gauge("callbacks_failed", "Endings whose tries have run out.", sum(each.failed for each in callbacks)),
+        Gauge("callbacks_failing", "Receivers whose last try failed.", sum(each.is_failing for each in callbacks)),
+        Gauge("callbacks_overdue_seconds", "For how long an ending has waited for a worker.", overdue_ms / 1000),
+    ]
+    yield from map(_gauge, gauges)
+    yield _counter(
+        "callback_results", "Tries to post an ending, and endings erased first.", "result", figures.callback_results
+    )
 
 
 async def _of_archive(store: Store, *, is_store_up: bool) -> list[Metric]:

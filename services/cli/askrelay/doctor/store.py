@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 
 from askrelay.doctor.archive import check_archive
+from askrelay.doctor.callbacks import check_callback
 from askrelay.doctor.chats import check_bots
 from askrelay.doctor.destinations import check_destination, is_working
 from askrelay.doctor.findings import Finding, fault, note, ok
@@ -82,6 +83,7 @@ async def _check_contents(url: str, settings: Settings, remedy: str) -> list[Fin
                 name = record.person.name
                 findings += _check_devices(name, await store.devices.all(record.person), name in reached)
             findings += map(check_destination, destinations)
+            findings += map(check_callback, figures.callbacks)
             findings += await check_bots(store, settings)
         except StoreAway:
             return [fault("store", f"It cannot be reached ({store.fault or 'it does not reply'}).", remedy)]

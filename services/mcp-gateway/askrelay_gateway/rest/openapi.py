@@ -193,6 +193,22 @@ _PATHS = {
     },
 }
 
+_ENDED = {"type": {"const": "question.ended"}, "timestamp": _TEXT | {"format": "date-time"}, "data": _named("Question")}
+_SIGNED = {
+    "webhook-id": "The same for each try of one ending.",
+    "webhook-timestamp": "When this try was signed, in seconds since 1970.",
+    "webhook-signature": "As Standard Webhooks defines it.",
+}
+_CALLBACK = {
+    "operationId": "questionEnded",
+    "summary": "What a token's callback is sent, at least once, when one of its questions ends",
+    "security": [],
+    "parameters": [_parameter(name, "header", meaning) | {"required": True} for name, meaning in _SIGNED.items()],
+    "requestBody": _json("The ending.", {"type": "object", "properties": _ENDED, "required": list(_ENDED)})
+    | {"required": True},
+    "responses": {"2XX": {"description": "Received. After any other reply, it is sent again."}},
+}
+
 
 def document() -> Schema:
     schemas = schemas_of(
@@ -227,4 +243,5 @@ def document() -> Schema:
         "security": [{"token": []}],
         "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}, "schemas": schemas},
         "paths": _PATHS,
+        "webhooks": {"question.ended": {"post": _CALLBACK}},
     }

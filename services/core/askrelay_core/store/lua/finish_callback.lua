@@ -27,7 +27,7 @@ end
 
 local tries = call('HINCRBY', question, 'callbackTries', 1)
 -- Tries that were in flight together count as one failure.
-if args.was_sent and tonumber(args.claimed_at) >= tonumber(failed_at or 0) then
+if args.was_sent and tonumber(args.claimed_at) > tonumber(failed_at or 0) then
   call('HINCRBY', callback, 'failures', 1)
   if tries == 1 then call('HINCRBY', callback, 'newFailures', 1) end
   call('HSET', callback, 'failedAt', int(now))
