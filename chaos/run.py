@@ -18,8 +18,10 @@ import uvloop
 
 from agents import HttpAgent, RestAgent, StdioAgent
 from balancer import balancer
+from callbacks import Callbacks
 from chats import Chats
 from escalations import audited_steps, reached_the_end, set_up_chain
+from harness import rest
 from harness.people import http_session, sign_in
 from harness.processes import Askrelay, frozen
 from harness.push import PushService
@@ -149,6 +151,8 @@ async def main(options):
         phone = await push_service.subscribe(person)
         await set_up_chain(services["realtime"][0])
         await chats.link(services["realtime"][0])
+        callbacks = await stack.enter_async_context(Callbacks())
+        await callbacks.connect(services["realtime"][0])
 
         ledger, began = Ledger(), time.monotonic()
         agents = await start_agents(stack, folder, services["gateway"], http, options, ledger)
@@ -164,6 +168,7 @@ async def main(options):
             asking += map(jobs.create_task, chats.askers(agents[0], lambda: not (failing.done() or options.no_wait)))
             asking += map(jobs.create_task, storage.askers(agents[0], lambda: not failing.done()))
             asking += map(jobs.create_task, talk.writers(lambda: not failing.done()))
+            asking.append(jobs.create_task(callbacks.misbehave(options.seed, lambda: not failing.done())))
             listening = jobs.create_task(talk.listen())
             leaving = jobs.create_task(agents[0].leave_questions())
             await failing
@@ -176,15 +181,18 @@ async def main(options):
             await talk.wait_for_the_last(0.1 if options.no_wait else RECOVERY_SECONDS)
             await end_all([*asking, answering, leaving, listening])
         final = {q["id"]: q for status in ("pending", "settled") for q in await person.questions(status)}
+        program = rest.RestAgent(services["gateway"][0], http, TOKEN)
+        callback_counts = await callbacks.faults(program, final, ledger, RECOVERY_SECONDS)
         steps = await audited_steps(services["realtime"][0])
         chat_counts = await chats.faults(services)
         storage_counts = await storage.faults(services["realtime"][0], person, store, ledger, final)
 
-    counts = ledger.faults(final, phone, steps) | chat_counts | storage_counts | talk.faults()
+    counts = ledger.faults(final, phone, steps) | chat_counts | storage_counts | talk.faults() | callback_counts
     seconds = time.monotonic() - began
     print(f"seed {options.seed}: {ledger.started} questions in {seconds:.0f} s, {len(phone.pushes)} pushes")
     print(f"escalations: {len(steps)}")
     print(f"messages: {talk.count}")
+    print(f"called back: {len(callbacks.taken)} endings in {len(callbacks.posts)} posts")
     print("asked over:", dict(sorted(ledger.finished.items())))
     print("answered in a chat:", dict(sorted(chats.answered.items())))
     print("objects written:", dict(sorted(storage.writes.items())))

@@ -30,6 +30,8 @@ COUNTS = (
     "large texts lost",
     "messages lost",
     "messages to the wrong agent",
+    "endings never called back",
+    "callbacks unverified",
 )
 
 pytestmark = pytest.mark.timeout(900)
@@ -42,6 +44,7 @@ def chaos(*flags):
     assert re.search(r"asked over: \{'http': \d+, 'rest': \d+, 'stdio': \d+}", run.stdout), run.stdout
     assert re.search(r"^escalations: [1-9]", run.stdout, re.MULTILINE), run.stdout
     assert re.search(r"^messages: [1-9]", run.stdout, re.MULTILINE), run.stdout
+    assert re.search(r"^called back: [1-9]", run.stdout, re.MULTILINE), run.stdout
     assert flags or re.search(r"answered in a chat: \{'slack': \d+, 'telegram': \d+}", run.stdout), run.stdout
     assert re.search(r"objects written: \{'audit': \d+, 'bodies': \d+}", run.stdout), run.stdout
     assert len(re.findall(r"'(?:s3|archiver) (?:kill|freeze) (?:audit|bodies)'", run.stdout)) == 8, run.stdout

@@ -173,6 +173,14 @@ async def test_the_release_works_beside_approvals_and_lists_and_stops_at_metadat
         assert "The store is in format 2" in replica.output
 
 
+async def test_the_release_stops_once_a_token_has_a_callback(release, start):
+    [old] = await start("gateway", program=release)
+    today = Askrelay(old.log.parent, "gateway", redis_url=old.store_url)
+    await today.cli("token", "callback", "bootstrap", old.url)
+    assert await asyncio.to_thread(old.process.wait, 30) == 1
+    assert "The store is in format 2" in old.output
+
+
 async def test_push_workers_of_both_versions_send_each_push_once(release, start, token, http, push_service):
     allowed = {"push_origins": push_service.origin}
     await start("push-worker", program=release, **allowed)
