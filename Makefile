@@ -60,10 +60,12 @@ tools: .venv/.dev
 s3: .venv/.dev
 	$(BIN)/python scripts/tools.py --only-s3
 
-# Pins the newest versions that pyproject.toml allows.
+# Pins the newest versions that pyproject.toml allows, and of the frameworks that the examples are tested on.
 constraints: .venv/.dev
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --extra dev \
 		--no-annotate --no-header --output-file constraints.txt pyproject.toml
+	for names in tests/slow/frameworks/*.in; do $(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 \
+		--no-annotate --no-header --output-file $${names%.in}.txt $$names clients/python/pyproject.toml || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

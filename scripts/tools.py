@@ -1,4 +1,4 @@
-"""Installs the programs that tests/slow runs, mostly into .tools/bin, and the TypeScript client that it drives."""
+"""Installs the programs that tests/slow runs, mostly into .tools/bin, and the clients and frameworks that it drives."""
 
 import argparse
 import os
@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 DOWNLOADER = ROOT / "services/cli/askrelay/local/download.py"
 CLIENT = ROOT / "tests/slow/typescript"
+FRAMEWORKS = ROOT / "tests/slow/frameworks"
 
 S3_SERVER = "minio-server 2025.*"
 
@@ -96,12 +97,16 @@ def link(program: Path, suffix: str = "") -> None:
     name.symlink_to(target)
 
 
-def install_npm_packages() -> None:
-    lock, record = (CLIENT / "package-lock.json").read_bytes(), CLIENT / "node_modules/.installed-lock"
+def npm_ci(folder: Path) -> None:
+    lock, record = (folder / "package-lock.json").read_bytes(), folder / "node_modules/.installed-lock"
     if not (record.exists() and record.read_bytes() == lock):
         variables = os.environ | {"PATH": f"{TOOLS / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-        subprocess.run([TOOLS / "bin/npm", "ci", "--no-audit", "--no-fund"], cwd=CLIENT, env=variables, check=True)
+        subprocess.run([TOOLS / "bin/npm", "ci", "--no-audit", "--no-fund"], cwd=folder, env=variables, check=True)
         record.write_bytes(lock)
+
+
+def install_npm_packages() -> None:
+    npm_ci(CLIENT)
     modules = CLIENT / "node_modules"
     for program in ("codex", "conformance", "gemini"):
         link(modules / ".bin" / program)
@@ -109,6 +114,23 @@ def install_npm_packages() -> None:
     build = "linux-arm64" if platform.machine() == "aarch64" else "linux-x64"
     link(modules / f"@anthropic-ai/claude-code-{build}/claude")
     link(modules / f"opencode-{build}/bin/opencode")
+
+
+def install_frameworks() -> None:
+    """Gives each example an environment of its own, with the client as it is now and nothing else of askrelay."""
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    for pins in sorted(FRAMEWORKS.glob("*.txt")):
+        folder = TOOLS / "frameworks" / pins.stem
+        if not (folder / "bin/python").exists():
+            print(f"Installing {pins.stem} into {folder}.", file=sys.stderr)
+            subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, folder], check=True)
+        options = ["--python", str(folder), "--exact", "--compile-bytecode", "--reinstall-package", "askrelay-client"]
+        subprocess.run([*uv, "pip", "install", *options, "-r", pins, ROOT / "clients/python"], check=True)
+    folder = TOOLS / "frameworks/typescript"
+    folder.mkdir(exist_ok=True)
+    for name in (".npmrc", "package.json", "package-lock.json"):
+        shutil.copy(ROOT / "examples/typescript" / name, folder)
+    npm_ci(folder)
 
 
 def main() -> None:
@@ -126,6 +148,7 @@ def main() -> None:
     install_promtool()
     install_system_packages()
     install_npm_packages()
+    install_frameworks()
 
 
 if __name__ == "__main__":

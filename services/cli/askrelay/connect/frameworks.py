@@ -1,7 +1,4 @@
-"""The Python code that gives askrelay's MCP tools to an agent in each framework.
-
-It leaves each `sse_read_timeout` alone. That limits only silence, and a held call sends heartbeats.
-"""
+"""The Python code that gives askrelay's MCP tools to an agent in each framework."""
 
 import json
 
@@ -34,14 +31,17 @@ def langgraph(transport: Transport) -> list[Step]:
 
 
 def openai_agents(transport: Transport) -> list[Step]:
-    kind = "MCPServerStreamableHttp" if isinstance(transport, HttpTransport) else "MCPServerStdio"
+    kind, fields = "MCPServerStdio", _server(transport)
+    if isinstance(transport, HttpTransport):
+        # It cannot resume a call, so five minutes in which no heartbeat got through would withdraw the question.
+        kind, fields["sse_read_timeout"] = "MCPServerStreamableHttp", str(TIMEOUT_SECONDS)
     return _steps(
         transport,
         "Install openai-agents",
         ["", f"from agents.mcp import {kind}"],
         _call(
             kind,
-            _dict(_server(transport), depth=1),
+            _dict(fields, depth=1),
             f'name="{NAME}"',
             f"client_session_timeout_seconds={TIMEOUT_SECONDS}",
         ),

@@ -9,6 +9,8 @@ _REF = "#/components/schemas/{model}"
 
 _TEXT: Schema = {"type": "string"}
 _UUID: Schema = {"type": "string", "format": "uuid"}
+# Without the second keyword, openapi-typescript makes a type that only `{}` fits.
+_ANY_OBJECT: Schema = {"type": "object", "additionalProperties": True}
 
 
 def _named(name: str) -> Schema:
@@ -66,7 +68,7 @@ _APPROVERS = {
 _TOOL_CALL = {
     "type": "object",
     "description": "The tool call that is to be approved.",
-    "properties": {"toolName": _TEXT, "input": {"type": "object", "additionalProperties": True}, "toolUseId": _TEXT},
+    "properties": {"toolName": _TEXT, "input": _ANY_OBJECT, "toolUseId": _TEXT},
     "required": ["toolName", "input"],
     "additionalProperties": False,
 }
@@ -85,9 +87,9 @@ _HOOK_EVENT = {
         "session_id": _TEXT,
         "cwd": _TEXT,
         "tool_name": _TEXT,
-        "tool_input": {"type": "object"},
+        "tool_input": _ANY_OBJECT,
         "tool_digest": _TEXT | {"description": "After a tool has run, askrelay's hook sends this in place of both."},
-        "permission_suggestions": {"type": "array", "items": {"type": "object"}},
+        "permission_suggestions": {"type": "array", "items": _ANY_OBJECT},
         "message": _TEXT,
         "title": _TEXT,
         "notification_type": _TEXT,
@@ -184,7 +186,7 @@ _PATHS = {
         "post": _operation(
             "claudeCodeHook",
             "Serve one of Claude Code's hook events",
-            {"200": _json("The hook's output. An empty object is no decision.", {"type": "object"})},
+            {"200": _json("The hook's output. An empty object is no decision.", _ANY_OBJECT)},
             *_SENDER,
             _parameter("hold", "query", "The hook's timeout. An approval expires 10 s before it.", _SECONDS),
             _parameter("follow_up", "query", "With 1, a turn's last words become a card.", _TEXT),
@@ -230,7 +232,7 @@ def document() -> Schema:
         "required": ["question"],
     }
     # A tool's listing cannot have a union, but this document can.
-    schemas["Ask"]["properties"]["schema"] = _ASK["schema"] | {"type": ["object", "string"]}
+    schemas["Ask"]["properties"]["schema"] = _ASK["schema"] | _ANY_OBJECT | {"type": ["object", "string"]}
     schemas["Form"] = _FORM | {"properties": _FORM["properties"] | _COMMON_ARGUMENTS}
     schemas["Approval"] = {
         "type": "object",
