@@ -63,4 +63,4 @@ async def main(prompt: str) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1]))
+    asyncio.run(main(" ".join(sys.argv[1:]) or input("Prompt: ")))

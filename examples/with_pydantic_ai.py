@@ -41,4 +41,4 @@ def refund(order: str, euros: int) -> str:
 
 
 if __name__ == "__main__":
-    print(agent.run_sync(sys.argv[1]).output)
+    print(agent.run_sync(" ".join(sys.argv[1:]) or input("Prompt: ")).output)

@@ -66,7 +66,9 @@ const tools: OpenAI.Responses.Tool[] = [
   },
 ];
 const openai = new OpenAI();
-const input: OpenAI.Responses.ResponseInput = [{ role: "user", content: process.argv[2] }];
+const prompt = process.argv.slice(2).join(" ");
+if (!prompt) throw new Error("Give a prompt as the argument.");
+const input: OpenAI.Responses.ResponseInput = [{ role: "user", content: prompt }];
 
 while (true) {
   const response = await openai.responses.create({ model: "gpt-6.1-sol", tools, input });

@@ -38,7 +38,7 @@ ANSWER = "Use the café's port, 8443"
 DENIAL, DECLINE = "Not before the audit", "Ask the finance team"
 # The model asks for these refunds in turn, and for the first two at once.
 ORDERS = ("allowed", "edited", "denied", "declined", "expired", "mistyped")
-# This outlasts the TypeScript example's first request. Over 300 s, it passes every default timeout with no help from later.py.
+# This outlasts the TypeScript example's first request. From 300 s on, no clock is moved.
 LATE_SECONDS = float(os.environ.get("LATE_SECONDS", 27))
 
 
