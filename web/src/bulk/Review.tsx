@@ -1,5 +1,5 @@
 import { batch } from "@preact/signals";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Decision, Question } from "../api/types";
 import { t } from "../i18n";
 import { pending } from "../state/inbox";
@@ -58,7 +58,8 @@ function useWholes(groups: Group[]): Map<Group, Question> {
   const wholes = useRef(new Map<Group, Question>()).current;
   for (const group of groups.filter((each) => !wholes.has(each))) {
     const whole = group.map(({ id }) => findQuestion(id)).find((each) => each && !each.truncated);
-    if (whole) wholes.set(group, whole);
+    // It stands for them all, so an edit that it has gained meanwhile must not be shown as theirs.
+    if (whole) wholes.set(group, { ...whole, edit: group[0].edit });
   }
   return wholes;
 }
@@ -93,7 +94,7 @@ function Deciding({ questions, known, refusing: atFirst, onSent }: DecidingProps
   const isLoading = groups.some((group) => !wholes.has(group) && group.some(mayBeAllowed));
   const newcomers = pending.value.filter(({ id }) => !known.has(id)).length;
   // A request that has only just been drawn whole has not been read yet.
-  useEffect(noteNewScene, [wholes.size, refusing]);
+  useLayoutEffect(noteNewScene, [wholes.size, refusing]);
 
   const isAllowing = !refusing && allowed.length > 0;
   const news = [

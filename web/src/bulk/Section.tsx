@@ -101,6 +101,9 @@ function useLoading(id?: string): boolean {
   return failing;
 }
 
+/** Hides one question's own answer, sent or not, which a card would show above the request. */
+const asAsked = (question: Question): Question => ({ ...question, id: "", answer: null });
+
 interface Props {
   group: Group;
   /** One of the group, with nothing left out, once the device has that. */
@@ -121,7 +124,7 @@ export function Section({ group, whole, onOpen }: Props) {
         <>
           {question.route?.some(({ note }) => note) && <Route question={question} />}
           {whole || open.length > 0 ? (
-            <Request question={question} failing={failing} />
+            <Request question={asAsked(question)} failing={failing} />
           ) : (
             <RowText question={question} />
           )}
