@@ -37,6 +37,7 @@ class LossyProxy:
         self.url = f"http://127.0.0.1:{self.port}"
         self.faults = {"POST": [], "GET": [], "DELETE": []}
         self.seen = []
+        self._withheld = []
 
     async def __aenter__(self):
         self._http = http_session()
@@ -52,11 +53,18 @@ class LossyProxy:
     def count(self, method):
         return sum(seen.method == method for seen in self.seen)
 
+    def cut_withheld(self):
+        """Cuts each connection whose reply is to be withheld, as the death of the server would."""
+        for transport in self._withheld:
+            transport.abort()
+
     async def _handle(self, request):
         self.seen.append(Seen(request.method, request.host, request.path, request.headers.get("Authorization")))
         fault = self.faults[request.method].pop(0) if self.faults[request.method] else None
         if callable(fault):
             return fault()
+        if fault == "withhold":
+            self._withheld.append(request.transport)
         response = await self._pass_on(request)
         if fault == "withhold":
             await asyncio.Future()

@@ -12,6 +12,7 @@ from harness.processes import Process, environment
 
 ROOT = Path(__file__).parents[2]
 TOOLS = ROOT / ".tools/bin"
+NODE_PACKAGES = ROOT / "tests/slow/typescript"
 
 _hosts = itertools.count()
 
@@ -24,6 +25,13 @@ def new_address():
 def tool(name):
     assert (TOOLS / name).exists(), f"{name} is missing: run `make tools`."
     return TOOLS / name
+
+
+def public_server(name):
+    """Returns the command of one of MCP's own servers, such as `filesystem`."""
+    script = NODE_PACKAGES / f"node_modules/@modelcontextprotocol/server-{name}/dist/index.js"
+    assert script.exists(), f"server-{name} is missing: run `make tools`."
+    return [tool("node"), script]
 
 
 def system_tool(name):

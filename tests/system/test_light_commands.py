@@ -10,6 +10,7 @@ import sys
 
 import pytest
 
+from harness.guard import ALLOW, GuardHost, decide
 from harness.processes import ASKRELAY
 from harness.stdio import ASKUSERQUESTION, Laptop, StdioHost
 from harness.waiting import eventually
@@ -70,3 +71,13 @@ async def test_a_bridge_that_started_the_server_and_opened_a_tab_is_as_light(tmp
         await eventually(browser.with_suffix(".opened").exists, timeout=60)
         assert await host.close_stdin() == 0
     assert imported(host.stderr) & HEAVY == set()
+
+
+async def test_the_guard_holds_a_call_without_them(server, person):
+    host = GuardHost(server)
+    host.command = [*NAMING_IMPORTS, *host.command]
+    async with host:
+        call = host.start("write")
+        await decide(person, ALLOW)
+        await call
+    assert imported(host.stderr) & (HEAVY | ONLY_FOR_A_CALL) == set()

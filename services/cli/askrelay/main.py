@@ -14,7 +14,7 @@ from askrelay_core.errors import AskrelayError
 from askrelay_core.logs import configure_logs, configure_standard_logs
 
 # These must start quickly, so they log through `logging` alone, and nothing that they import may use structlog.
-_LIGHT_COMMANDS = ("ask", "notify", "stdio")
+_LIGHT_COMMANDS = ("ask", "guard", "notify", "stdio")
 
 
 class _Main(click.Group):

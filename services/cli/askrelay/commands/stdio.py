@@ -4,20 +4,9 @@ from pathlib import Path
 
 import click
 
-from askrelay.options import data_dir_option, host_option, no_open_option
+from askrelay.options import data_dir_option, hold_option, host_option, no_open_option
 from askrelay.stdio.options import BridgeOptions
 from askrelay.stdio.start import run_bridge
-from askrelay_core.errors import BadRequest
-from askrelay_gateway.holding.hold_policy import read_hold
-
-
-def _hold(text: str) -> float | None:
-    try:
-        return read_hold(text)
-    except BadRequest:
-        raise click.BadParameter(
-            f"{text!r} is not a number of seconds, a duration such as 8h, or `deadline`."
-        ) from None
 
 
 def _tools(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> tuple[str, ...]:
@@ -36,7 +25,7 @@ def _tools(_: click.Context, __: click.Parameter, lists: tuple[str, ...]) -> tup
 @click.option("--url", help="A remote server (ASKRELAY_URL), with ASKRELAY_TOKEN.  [default: the local server]")
 @click.option("--name", help="The agent's name on its cards.  [default: the working folder]")
 @click.option("--tools", multiple=True, callback=_tools, metavar="A,B", help="List only these tools.")
-@click.option("--hold", type=_hold, metavar="SECONDS|deadline", help="How long a call blocks.  [default: by host]")
+@hold_option
 @host_option
 @no_open_option
 @data_dir_option

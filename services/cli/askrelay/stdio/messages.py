@@ -92,7 +92,7 @@ def _message(value: object) -> Message:
     # Some hosts give a notification the id null.
     is_notification = "id" not in value or (str(method).startswith("notifications/") and not is_id(given_id))
     error = RpcError(INVALID_REQUEST, "Invalid request")
-    if _is_too_deep(value) or _has_half_a_character(_without_arguments(value)):
+    if is_too_deep(value) or _has_half_a_character(_without_arguments(value)):
         error = RpcError(PARSE_ERROR, "Parse error")
     elif value.get("jsonrpc") == "2.0":
         if "method" not in value and is_id(given_id):
@@ -124,7 +124,7 @@ def _has_half_a_character(value: object) -> bool:
     return False
 
 
-def _is_too_deep(message: Json) -> bool:
+def is_too_deep(message: Json) -> bool:
     level: list[Any] = [message]
     for _ in range(_MAX_DEPTH):
         inner = (part for each in level for part in (each.values() if isinstance(each, dict) else each))
