@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from askrelay_client import AsyncClient, Refused
 from browser.samples import FORM
 from harness.agents import WireAgent
 from harness.files import upload
@@ -179,6 +180,28 @@ async def test_the_release_stops_once_a_token_has_a_callback(release, start):
     await today.cli("token", "callback", "bootstrap", old.url)
     assert await asyncio.to_thread(old.process.wait, 30) == 1
     assert "The store is in format 2" in old.output
+
+
+@pytest.mark.parametrize("first", ["ask", "token"])
+async def test_the_release_stops_at_the_first_use_of_approvers(release, start, token, http, first):
+    old, (gateway, realtime) = await start("gateway", program=release), await start("gateway", "realtime")
+    person = await sign_in_by_command(realtime, http)
+    for name in ("Ana", "Bo"):
+        await person.add(name, "ops")
+    await person.admin("POST", "tokens", {"name": "alone", "approvers": 1})
+
+    # The release ignores the field, so the client takes its question back.
+    with pytest.raises(Refused, match="too old to ask several approvers") as refused:
+        await AsyncClient(old[0].url, token).ask("Deploy?", to="ops", approvers=2)
+    assert (await person.question(refused.value.question_id))["status"] == "cancelled"
+
+    if first == "ask":
+        await AsyncClient(gateway.url, token).submit("Deploy?", to="ops", approvers=2)
+    else:
+        await person.admin("POST", "tokens", {"name": "deploys", "approvers": 2})
+    for replica in old:
+        assert await asyncio.to_thread(replica.process.wait, 30) == 1
+        assert "The store is in format 2" in replica.output
 
 
 async def test_push_workers_of_both_versions_send_each_push_once(release, start, token, http, push_service):
