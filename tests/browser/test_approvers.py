@@ -38,6 +38,7 @@ async def test_after_a_yes_the_next_question_opens_and_the_first_goes_to_the_end
     await expect(card(ana)).to_contain_text("Second?")
     await expect(ana.locator(".toast")).to_have_text("You said yes")
     assert [await row.get_attribute("data-row-id") for row in await rows(ana).all()] == [second, first]
+    await expect(rows(ana)).to_contain_text(["0/2", "You said yes · 1/2"])
 
 
 async def test_an_edit_is_what_the_others_decide_on_and_a_yes_from_before_it_is_not_used(ops, open_page):

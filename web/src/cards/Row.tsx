@@ -8,6 +8,7 @@ import { t } from "../i18n";
 import { kindOf } from "../kinds";
 import { draftOf, holdsWork } from "../state/drafts";
 import { fates } from "../state/fates";
+import { hasMyYes } from "../state/inbox";
 import { isDelayed } from "../state/outbox";
 import { findQuestion } from "../state/questions";
 import { href, route, type Section } from "../state/route";
@@ -45,7 +46,7 @@ function FileCount({
 }
 
 function Summary({ question, idle, group }: ContentProps) {
-  const { status, answer, answeredBy, to } = question;
+  const { status, answer, answeredBy, to, approvers, approvals } = question;
   const { team, person } = session.value ?? {};
   if (status !== "pending") {
     return (
@@ -66,6 +67,12 @@ function Summary({ question, idle, group }: ContentProps) {
     <span class="row-summary">
       <Icon of={kindOf(question).icon} />
       <bdi>{group ? t.identical(group.length) : idle ? t.idle : kindOf(question).label}</bdi>
+      {approvers && (
+        <span class="chip">
+          {hasMyYes(question) && `${t.youSaidYes} · `}
+          {approvals?.length}/{approvers}
+        </span>
+      )}
       <FileCount question={question} />
       <Urgent
         priority={(group?.find(({ priority }) => priority === "urgent") ?? question).priority}
