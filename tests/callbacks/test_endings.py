@@ -1,6 +1,7 @@
 """What a callback is sent, and for which endings."""
 
 import re
+from base64 import b64encode
 
 from harness.receiver import PATH_SECRET
 
@@ -55,3 +56,12 @@ async def test_a_token_with_no_callback_queues_nothing(program, agent, person, r
     await program.receiver.gets(own)
     assert list(program.receiver.taken) == [own]
     assert not raw_store.redis.hexists(raw_store.key("question", other), "callback")
+
+
+async def test_the_address_is_used_as_typed_and_its_password_is_sent(program):
+    path = "/a%2Fb?sig=x%2F%3A%7E&list=[1]"
+    url = f"HTTP://me:p%40ss@LocalHost:{program.receiver.port}{path}"
+    program.receiver.secret = await program.store.callbacks.set(program.name, url)
+    await program.receiver.gets(await program.end())
+    [post] = program.receiver.posts
+    assert (post.path, post.headers["Authorization"]) == (path, f"Basic {b64encode(b'me:p@ss').decode()}")

@@ -1,7 +1,6 @@
 """A receiver of callbacks on loopback, which verifies each post with the `standardwebhooks` library."""
 
 import asyncio
-import time
 from typing import NamedTuple
 
 from aiohttp import web
@@ -16,9 +15,9 @@ PATH_SECRET = "hunter2secret"
 class Post(NamedTuple):
     message_id: str
     event: dict
+    path: str
     headers: dict
     status: int
-    at: float
 
 
 class Receiver:
@@ -52,7 +51,7 @@ class Receiver:
         self.in_flight -= 1
         reply = self.reply(event["data"])
         reply = web.Response(status=reply) if isinstance(reply, int) else reply
-        self.posts.append(Post(request.headers["webhook-id"], event, request.headers, reply.status, time.monotonic()))
+        self.posts.append(Post(request.headers["webhook-id"], event, request.raw_path, request.headers, reply.status))
         return reply
 
     async def start(self):

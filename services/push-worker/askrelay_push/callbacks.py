@@ -84,7 +84,9 @@ class CallbackSender:
                     message_id, body = await self._callbacks.message(claim)
             except (ObjectStoreError, TimeoutError):
                 return Try(fault="unreadable")
-            url, headers = URL(claim.url), signed_headers(claim.secret, message_id, int(time.time()), body)
+            # The address goes as it was typed, since a signature in its query may cover the way that it is escaped.
+            url = URL(claim.url, encoded=claim.url.isascii())
+            headers = signed_headers(claim.secret, message_id, int(time.time()), body)
             return await _post(direct if is_loopback(url.host) else proxied, url, headers, body)
         except StoreError:
             raise
