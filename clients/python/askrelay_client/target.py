@@ -1,9 +1,9 @@
 """Decides which server a request goes to, with which token, and whether through a proxy."""
 
-import ssl
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import httpx2
 
@@ -69,8 +69,9 @@ def local_target(settings: ClientSettings, running: RunningServer) -> Target:
 
 
 def http_client(*, direct: bool, tls: bool = True) -> httpx2.AsyncClient:
-    """Without `tls`, a direct client trusts no certificate. That saves loading them, a tenth of a command's time."""
-    verify = tls or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    """Without `tls`, a direct client does not load the certificates, which takes a tenth of a command's time."""
+    # With None, unlike False, a connection that did use TLS would load them and be verified.
+    verify: Any = tls or None
     # Each held call has a connection of its own.
     limits = httpx2.Limits(max_connections=None)
     try:

@@ -3,8 +3,7 @@
 import json
 import operator
 import re
-from fractions import Fraction
-from typing import Any, Literal, NotRequired, TypeGuard
+from typing import TYPE_CHECKING, Any, Literal, NotRequired, TypeGuard
 
 from typing_extensions import TypedDict
 
@@ -12,6 +11,9 @@ from askrelay_core import limits
 from askrelay_core.errors import Cause
 from askrelay_core.questions.fields import refusal, whole_text
 from askrelay_core.questions.typed.formats import FORMATS, FormatName
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 Scalar = str | int | float | bool
 Value = Scalar | list[Scalar] | None
@@ -64,8 +66,11 @@ def tidy(number: float) -> float:
     return int(number) if number % 1 == 0 else number
 
 
-def exactly(number: float) -> Fraction:
+def exactly(number: float) -> "Fraction":
     """Returns the number as it is written, so that 0.07 is a multiple of 0.01."""
+    # It is imported here, since it loads `decimal`, which every stdio bridge would hold and never use.
+    from fractions import Fraction
+
     return Fraction(str(number))
 
 
