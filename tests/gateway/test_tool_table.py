@@ -33,4 +33,5 @@ def test_no_listed_argument_is_reported_as_ignored(tool):
 def test_the_table_is_light_enough_for_the_bridge():
     program = "import sys, askrelay_gateway.tools.catalog; print(*{name.partition('.')[0] for name in sys.modules})"
     imported = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
-    assert {"redis", "starlette", "fastapi", "mcp", "mcp_types", "pydantic"} & {*imported.split()} == set()
+    heavy = {"redis", "starlette", "fastapi", "mcp", "mcp_types", "pydantic", "pydantic_core", "structlog"}
+    assert heavy & {*imported.split()} == set()

@@ -227,6 +227,27 @@ async def test_a_bad_flag_is_named_on_stderr(server, flags, cause):
 
 
 @pytest.mark.parametrize(
+    ("variable", "value"), [("ASKRELAY_HOLD_SECONDS", "long"), ("ASKRELAY_URL", "ask.example"), ("ASKRELAY_TOKEN", "x")]
+)
+async def test_a_bad_setting_of_its_own_is_named_to_the_host_and_logged(server, variable, value):
+    async with StdioHost(server, **{variable: value}) as host:
+        message = (await host.request("tools/list"))["error"]["message"]
+        assert await host.close_stdin() == 0
+    logged = json.loads(host.stderr)
+    assert (message.startswith(f"{variable}: "), logged["event"], logged["level"]) == (True, message, "error")
+
+
+async def test_files_serve_as_stdin_and_stdout_and_stderr_may_be_closed(server, tmp_path):
+    (tmp_path / "in").write_text('{"id": 1, "method": "ping"}\n{"jsonrpc": "2.0", "id": 2, "method": "ping"}')
+    shell = await asyncio.create_subprocess_exec(
+        "sh", "-c", '"$0" stdio <in >out 2>&-', ASKRELAY, env=server.env, cwd=tmp_path
+    )
+    assert await shell.wait() == 0
+    refusal, pong = map(json.loads, (tmp_path / "out").read_text().splitlines())
+    assert (refusal["error"]["code"], pong["result"]) == (-32600, {})
+
+
+@pytest.mark.parametrize(
     ("name", "flags", "tools"),
     [
         ("crush", ["-no-open", "-host", "127.0.0.1"], ["AskUserQuestion"]),

@@ -118,7 +118,7 @@ async def test_a_server_that_never_comes_gives_no_answer_and_no_allow(laptop):
 async def test_it_needs_no_module_that_windows_lacks(server, person, laptop):
     # The libraries choose by platform as they are imported, so they go first.
     lacking = (
-        "import sys, filelock, mcp.server.stdio\n"
+        "import sys, asyncio, click, httpx2\n"
         "sys.modules.update(dict.fromkeys(['fcntl', 'resource', 'uvloop', 'rattler', 'termios', 'pwd']))\n"
         "from askrelay.main import main; main()"
     )
