@@ -97,6 +97,14 @@ async def test_follow_up_changes_two_hooks_and_a_fault_never_wakes_the_model(ser
 
 
 @pytest.mark.slow
+async def test_a_token_that_needs_several_approvers_is_told_why_it_has_no_follow_up(server, ops):
+    hooks = await hooks_of(server, "--follow-up", "--url", server.url, ASKRELAY_TOKEN=ops.secret)
+    status, out, error = await run(hooks["Stop"], "Stop")
+    assert (status, out) == (1, "")
+    assert "This token needs a yes from 2 people" in error
+
+
+@pytest.mark.slow
 async def test_a_follow_up_from_a_container_holds_the_terminal_only_briefly(server):
     stop = (await hooks_of(server, "--follow-up", ASKRELAY_REDIS_URL=server.store_url))["Stop"]
     assert (stop["type"], stop["timeout"], stop["url"].partition("?")[2]) == ("http", 130, "hold=130&follow_up=1")

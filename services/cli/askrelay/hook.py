@@ -14,6 +14,7 @@ import time
 from http.client import HTTPException
 from pathlib import Path
 from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
@@ -78,6 +79,14 @@ def _exit_with(host: int) -> None:
     os._exit(0)
 
 
+def _refusal_in(error: HTTPError) -> str | None:
+    """Returns askrelay's own message, or None if the reply is another's, such as a proxy's."""
+    try:
+        return str(json.load(error)["error"]["message"])
+    except (OSError, ValueError, HTTPException, LookupError, TypeError):
+        return None
+
+
 def main() -> None:
     """Posts the event on stdin. A failure prints nothing on stdout and exits 1, so the host goes on as it would."""
     try:
@@ -88,6 +97,8 @@ def main() -> None:
         elif reply := post(url, token, summary_of(event), _SECONDS):
             sys.stdout.write(json.dumps(reply))
     except (OSError, ValueError, HTTPException) as error:
+        if isinstance(error, HTTPError) and (why := _refusal_in(error)):
+            sys.exit(f"askrelay refused this hook: {why}")
         sys.exit(f"askrelay was not told that Claude Code has moved on: {error}. `askrelay doctor` says more.")
 
 

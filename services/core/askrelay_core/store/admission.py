@@ -12,6 +12,7 @@ from askrelay_core.sizes import format_size
 from askrelay_core.store.connection import PATIENCE_SECONDS, Connection
 from askrelay_core.store.files import unknown_file
 from askrelay_core.store.rows import encode
+from askrelay_core.store.scripts.asking import AskReply
 from askrelay_core.store.scripts.shared import AdmissionArguments, Refusal
 
 _SPARE_SECONDS = 0.5
@@ -64,6 +65,29 @@ async def admit(
                     raise _error_for(reply.refusal, to, settings)
     except TimeoutError:
         raise errors.ReplyLost from None
+
+
+def raise_if_not_asked(reply: AskReply, approvers: int, settings: Settings) -> None:
+    """Raises the error for a refusal that only a question can get."""
+    match reply.outcome:
+        case "key_conflict":
+            raise errors.Conflict(
+                f"`key` already names the question {reply.earlier_id}, which has other arguments. "
+                "Use a new key, or wait for that question by its id."
+            )
+        case "too_many":
+            raise errors.OverLimit(
+                f"This token is at its limit of {settings.max_pending_per_token:,} pending questions "
+                "(ASKRELAY_MAX_PENDING_PER_TOKEN). Wait for an answer, or cancel one."
+            )
+        case "too_few":
+            raise errors.Invalid(
+                f"This question needs a yes from {approvers} different people, and only {reply.people} "
+                f"could answer it, as {', '.join(reply.names)}. Name a large enough group in `to`, "
+                "or have an admin add people."
+            )
+        case "session_ended":
+            raise errors.SessionEnded
 
 
 def _error_for(refusal: Refusal, to: str | None, settings: Settings) -> errors.AskrelayError:

@@ -14,7 +14,7 @@ from askrelay_core.messages import NO_READER, Reader
 from askrelay_core.questions.approvers import with_floor
 from askrelay_core.questions.model import Ask, Lacks, Question, Reason
 from askrelay_core.settings import Settings
-from askrelay_core.store.admission import admit
+from askrelay_core.store.admission import admit, raise_if_not_asked
 from askrelay_core.store.bodies import Bodies
 from askrelay_core.store.connection import Argument, Connection
 from askrelay_core.store.files import Files
@@ -150,25 +150,7 @@ class Asking:
             await asyncio.sleep(_RESUBSCRIBE_SECONDS)
             rejoin = True
             reply = await send()
-        match reply.outcome:
-            case "key_conflict":
-                raise errors.Conflict(
-                    f"`key` already names the question {reply.earlier_id}, which has other arguments. "
-                    "Use a new key, or wait for that question by its id."
-                )
-            case "too_many":
-                raise errors.OverLimit(
-                    f"This token is at its limit of {self._settings.max_pending_per_token:,} pending questions "
-                    "(ASKRELAY_MAX_PENDING_PER_TOKEN). Wait for an answer, or cancel one."
-                )
-            case "too_few":
-                raise errors.Invalid(
-                    f"This question needs a yes from {content.approvers} different people, and only {reply.people} "
-                    f"could answer it, as {', '.join(reply.names)}. Name a large enough group in `to`, "
-                    "or have an admin add people."
-                )
-            case "session_ended":
-                raise errors.SessionEnded
+        raise_if_not_asked(reply, content.approvers, self._settings)
         question = await self.with_answer(_with_mail(reply.question, reply.has_mail))
         return AskResult(question, reply.outcome == "held", reply.replayed)
 
