@@ -10,6 +10,7 @@ from askrelay_client import AsyncClient, Refused
 from browser.samples import FORM
 from harness.agents import WireAgent
 from harness.files import upload
+from harness.guard import GuardHost, text_of
 from harness.people import redeem
 from harness.processes import Askrelay
 from harness.released import install_release
@@ -217,3 +218,10 @@ async def test_push_workers_of_both_versions_send_each_push_once(release, start,
             await subscriber.received(count)
 
     assert [subscriber.tags for subscriber in subscribers] == [asked, asked]
+
+
+async def test_a_guard_runs_nothing_through_an_old_gateway_and_says_to_upgrade_it(release, start, token):
+    [gateway] = await start("gateway", program=release)
+    async with GuardHost(gateway, "--url", gateway.url, ASKRELAY_TOKEN=token) as host:
+        assert "too old for the guard. Upgrade it." in text_of(await host.call("write"))
+        assert host.runs() == []

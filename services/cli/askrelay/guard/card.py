@@ -10,7 +10,7 @@ from typing import Any
 
 from askrelay.guard.exact_json import Json
 from askrelay.guard.inbox import Inbox
-from askrelay_client.outcomes import Error, Unreachable
+from askrelay_client.outcomes import Error, Refused, Unreachable
 
 # askrelay cancels a card for which the guard has not waited for this long, as when it was killed.
 _PATIENCE_MS = 20_000
@@ -94,6 +94,11 @@ class Card:
             except Unreachable as error:
                 if await self._pause_after(error) > ASK_SECONDS or self._withdrawn.done():
                     raise
+            except Refused as error:
+                # The first release does not know `permission`, and so misses a question.
+                if "permission" in ask and str(error).startswith("`question` is required"):
+                    raise Refused("This askrelay server is too old for the guard. Upgrade it.") from None
+                raise
         self._asked_at, self.outage = (time.monotonic(), time.time()), None
         self._api.question_id = self._asked["id"]
         self._inbox.show(self._asked["id"])
