@@ -161,3 +161,17 @@ test("with storage full, an answer is still sent, and is known not to be saved",
   expect(tab.outlastsPage("q1")).toBe(false);
   expect(bodiesSent().length).toBeGreaterThan(1);
 });
+
+test("a hundred replies that wait are tried no more often, all told, than twenty", async () => {
+  const tab = await openTab();
+  const together = { answerId: "shared", post: offline };
+  const ids = Array.from({ length: 100 }, (_, number) => `q${number}`);
+  await Promise.all(ids.map((id) => tab.send(question({ id }), undefined, together)));
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(new Set(server.mock.calls.map(([url]) => url)).size).toBe(100);
+  expect(new Set(bodiesSent().map(({ answerId }) => answerId))).toEqual(new Set(["shared"]));
+
+  server.mockClear();
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(server.mock.calls.length).toBeLessThanOrEqual(400);
+});

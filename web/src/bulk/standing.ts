@@ -1,9 +1,9 @@
 // Where each question of an open view stands now. The view's own copies are as they were at first.
 
 import type { Question } from "../api/types";
+import { hasMyYes } from "../state/inbox";
 import { outgoingTo } from "../state/outbox";
 import { findQuestion } from "../state/questions";
-import { isMe } from "../team/names";
 import { isBegun, remarksOf } from "./grouping";
 
 /** Why a question that can be denied or declined with the others cannot be allowed with them. */
@@ -18,7 +18,7 @@ export function stillOpen({ id }: Question): Question | undefined {
 export function obstacleTo(frozen: Question): Obstacle | undefined {
   const question = findQuestion(frozen.id) ?? frozen;
   if (!question.permission) return "notApproval";
-  if (question.approvals?.some(({ person }) => isMe(person))) return "saidYes";
+  if (hasMyYes(question)) return "saidYes";
   if (question.edit) return "edited";
   if (isBegun(question)) return "begun";
   // An outline has no notes to compare, and its section shows those of the whole question.

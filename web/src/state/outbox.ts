@@ -28,6 +28,9 @@ import { toast } from "./toast";
 /** The tab in which a reply was given has this long to send it before another tab tries. */
 const HEAD_START_MS = 1000;
 
+/** More replies than this are each tried less often. A reconnect still sends them all at once. */
+const MOST_AT_FULL_PACE = 20;
+
 /** It is written once and never changed, so no tab can bring back one that another has removed. */
 export interface Outgoing extends Reply {
   /** The sign-in under which it was given. An earlier version of the app stored neither of these. */
@@ -53,8 +56,10 @@ const outbox = {
 /** A reply that an earlier version stored names no sign-in, but the inbox that it saved does. */
 const deviceOfSavedInbox = recall<{ session: Session }>("snapshot")?.session.device.id;
 
-/** How many of this tab's tries have failed, by `answerId`. */
-const failures = signal<Record<string, number>>({});
+/** The `answerId` of each reply that this tab has failed to send at least once. */
+const delayed = signal(new Set<string>());
+/** How many tries have failed. It is no signal, so a further failure draws nothing again. */
+const failures = new Map<string, number>();
 const inFlight = new Set<string>();
 /** Replies that were given together have one `answerId`. */
 const flightOf = (id: string, { answerId }: Reply) => `${id} ${answerId}`;
@@ -67,12 +72,15 @@ export const outlastsPage = (id: string) =>
   plain.isSaved(id) && withFiles.isSaved(id) && !draftOf(id).files?.some((file) => file.unsaved);
 
 /** The reply to this question did not go through at once. */
-export const isDelayed = (id: string) => (outgoingTo(id)?.answerId ?? "") in failures.value;
+export const isDelayed = (id: string) => delayed.value.has(outgoingTo(id)?.answerId ?? "");
 
-function countFailure({ answerId }: Reply): number {
-  const before = failures.peek()[answerId] ?? 0;
-  failures.value = { ...failures.peek(), [answerId]: before + 1 };
-  return before;
+/** Returns the pause before the reply's next try. */
+function countFailure(id: string, reply: Reply): number {
+  const { answerId } = reply;
+  if (!delayed.peek().has(answerId)) delayed.value = new Set(delayed.peek()).add(answerId);
+  const before = failures.get(flightOf(id, reply)) ?? 0;
+  failures.set(flightOf(id, reply), before + 1);
+  return backoff(before) * Math.max(1, outbox.ids.peek().length / MOST_AT_FULL_PACE);
 }
 
 function tryAfter(id: string, ms: number): void {
@@ -165,7 +173,7 @@ async function deliver(id: string, postTo = postAlone): Promise<boolean> {
     if (!isStillHeld()) return false;
     if (error instanceof Refusal || error instanceof Mistake)
       batch(() => onRefusal(id, outgoing, error));
-    else tryAfter(id, backoff(countFailure(outgoing)));
+    else tryAfter(id, countFailure(id, outgoing));
     return false;
   } finally {
     inFlight.delete(flightOf(id, outgoing));
@@ -210,7 +218,8 @@ export async function send(
 export function flushOutbox(): void {
   for (const id of outbox.ids.peek()) {
     const outgoing = outbox.latest(id);
-    if (outgoing && !inFlight.has(flightOf(id, outgoing)) && !isDelayed(id)) countFailure(outgoing);
+    if (outgoing && !inFlight.has(flightOf(id, outgoing)) && !isDelayed(id))
+      countFailure(id, outgoing);
     void deliver(id);
   }
 }
