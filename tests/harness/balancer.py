@@ -61,7 +61,8 @@ class Balancer:
 
 async def pump(source, sink):
     with suppress(OSError):
-        while data := await source.read(65_536):
+        # On uvloop, a write to a connection that has closed raises RuntimeError.
+        while (data := await source.read(65_536)) and not sink.is_closing():
             sink.write(data)
             await sink.drain()
     sink.close()
