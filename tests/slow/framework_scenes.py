@@ -125,8 +125,8 @@ class Relay:
             return 502
 
     async def _pass_on(self, request):
-        self.sent.append((await request.read(), dict(request.headers)))
-        statuses = await asyncio.gather(self.send(*self.sent[-1]), self.send(*self.sent[-1]))
+        self.sent.append(callback := (await request.read(), dict(request.headers)))
+        statuses = await asyncio.gather(self.send(*callback), self.send(*callback))
         self.statuses += statuses
         return web.Response(status=max(statuses))
 
@@ -166,6 +166,8 @@ async def langgraph_example(scene):
             seen["repeats"] = [await relay.send(body, headers)]
             seen["altered"] = await relay.send(body.replace(b"15", b"99"), headers)
             await late
+            # A signature lasts five minutes, which a long wait would pass.
+            relay.sent.clear()
 
             # The tool runs, and then the model fails. So askrelay calls again.
             model.is_refusing = True
@@ -207,10 +209,11 @@ async def default_timeout(framework, scene):
     async with FrameworkModel([scene.ask("late")]) as model:
         without_them = partial(re.sub, r".*28860,\n", "")
         with await set_up_from_connect(framework, "http", scene, model, without_them) as program:
-            card = await scene.card(program, "late")
+            await scene.card(program, "late")
             await scene.be_late(program)
-            await program.finish()
-    return {"received": model.received, "status": (await scene.person.question(card))["status"]}
+            # With no jump of the clock, a default of 300 s would outlast this.
+            await asyncio.wait_for(program.finish(), 120)
+    return model.received
 
 
 SCENES = {

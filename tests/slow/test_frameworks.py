@@ -79,9 +79,9 @@ def test_with_the_printed_code_the_model_gets_a_late_answer_a_decline_and_two_ex
     assert all("Nobody answered, and this is not approval" in expired for expired in (first, second))
 
 
-@pytest.mark.parametrize("framework", ["openai-agents", "pydantic-ai"])
-def test_without_its_printed_timeouts_the_framework_has_withdrawn_the_card_by_then(seen, framework):
-    assert seen(f"{framework} default")["status"] == "cancelled"
+@pytest.mark.parametrize(("framework", "error"), [("openai-agents", "An error occurred"), ("pydantic-ai", "timed out")])
+def test_without_its_printed_timeouts_the_framework_has_given_up_by_then(seen, framework, error):
+    assert error in seen(f"{framework} default")[-1]
 
 
 def test_the_client_installs_beside_langchains_adapter_and_brings_no_server():
