@@ -13,7 +13,9 @@ from platformdirs.macos import MacOS
 from platformdirs.unix import Unix
 
 from askrelay_client import Refused, local_server
+from askrelay_client.setting_names import NAMES
 from askrelay_client.settings import data_folder, load_client_settings, read_settings_file
+from askrelay_core.settings import Settings, variable
 
 TOKEN = "ask_0123456789abcdef"
 PIECES = [" ", "\t", "=", "#", " # ", "'", '"', "\\\\", "\\'", '\\"', "x", "é", "${A}", "${Z:-z}", "$A", "\n"]
@@ -45,6 +47,21 @@ def test_a_fault_in_the_file_is_named_unless_the_file_is_not_needed(tmp_path):
     with pytest.raises(Refused, match="line 3"):
         load_client_settings(tmp_path)
     assert load_client_settings(tmp_path, "https://ask.example/", TOKEN).url == "https://ask.example"
+
+
+def test_the_client_knows_the_name_of_every_setting():
+    assert set(NAMES) == set(map(variable, Settings.model_fields)), "Update askrelay_client/setting_names.py."
+
+
+@pytest.mark.parametrize(
+    ("name", "nearest"),
+    [("ASKRELAY_ULR", "ASKRELAY_URL"), ("token", "ASKRELAY_TOKEN"), ("ASKRELAY_PORT", "PORT")],
+)
+def test_a_misspelt_name_is_pointed_out_without_its_value(tmp_path, caplog, name, nearest):
+    file = tmp_path / "askrelay.env"
+    file.write_text(f"askrelay_public_url=https://ask.example\n{name}={TOKEN}\n")
+    load_client_settings(tmp_path)
+    assert caplog.messages == [f"{file}: {name.upper()} is no setting, and is ignored. The nearest is {nearest}."]
 
 
 def test_a_port_that_is_meant_for_another_program_matters_only_without_an_address(monkeypatch):

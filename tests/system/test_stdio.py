@@ -237,6 +237,16 @@ async def test_a_bad_setting_of_its_own_is_named_to_the_host_and_logged(server, 
     assert (message.startswith(f"{variable}: "), logged["event"], logged["level"]) == (True, message, "error")
 
 
+async def test_the_bridge_and_the_commands_point_out_a_misspelt_setting(server, tmp_path):
+    (tmp_path / "askrelay.env").write_text(f"ASKRELAY_URL={server.url}\nASKRELAY_TOKN=x\n")
+    async with StdioHost(server, ASKRELAY_DATA_DIR=tmp_path) as host:
+        await host.request("tools/list")
+        assert await host.close_stdin() == 0
+    notified = await server.cli("notify", "Built.", "--data-dir", tmp_path, check=False)
+    warning = "ASKRELAY_TOKN is no setting, and is ignored. The nearest is ASKRELAY_TOKEN."
+    assert [stderr.count(warning) for stderr in (host.stderr, notified.stderr)] == [1, 1]
+
+
 async def test_files_serve_as_stdin_and_stdout_and_stderr_may_be_closed(server, tmp_path):
     (tmp_path / "in").write_text('{"id": 1, "method": "ping"}\n{"jsonrpc": "2.0", "id": 2, "method": "ping"}')
     shell = await asyncio.create_subprocess_exec(

@@ -3,6 +3,7 @@
 The server reads the same folder and file with platformdirs and python-dotenv. Tests hold this module to both.
 """
 
+import logging
 import os
 import re
 import sys
@@ -14,6 +15,9 @@ from typing import TypeVar
 from askrelay_client.addresses import origin_of
 from askrelay_client.outcomes import Refused
 from askrelay_client.rules import checked_secret
+from askrelay_client.setting_names import warning_about
+
+log = logging.getLogger("askrelay.client")
 
 T = TypeVar("T")
 
@@ -45,7 +49,11 @@ def load_client_settings(
     given |= {name: value for name, value in (("ASKRELAY_URL", url), ("ASKRELAY_TOKEN", token)) if value}
     # A program that names both may have no home folder, or none that it may read.
     if not given.keys() >= {"ASKRELAY_URL", "ASKRELAY_TOKEN"}:
-        given = read_settings_file(file) | given
+        saved = read_settings_file(file)
+        # With a misspelt address, the question would go to the local server instead.
+        for warning in filter(None, map(warning_about, saved)):
+            log.warning("%s: %s", file, warning)
+        given = saved | given
 
     def setting(name: str, check: Callable[[str], T]) -> T:
         try:

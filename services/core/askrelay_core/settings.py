@@ -1,10 +1,9 @@
-"""Every setting. docs/settings.md is generated from this class."""
+"""Every setting. docs/settings.md is generated from this class, and askrelay_client/setting_names.py lists it."""
 
 import ipaddress
 import os
 import re
 from collections.abc import Callable
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +16,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from askrelay_client.addresses import origin_of as origin_of
 from askrelay_client.local_server import TOKEN_FILE
 from askrelay_client.rules import checked_secret
+from askrelay_client.setting_names import warning_about
 from askrelay_client.settings import DEFAULT_PORT as DEFAULT_PORT
 from askrelay_client.settings import FILE_NAME as FILE_NAME
 from askrelay_client.settings import ClientSettings
@@ -287,7 +287,6 @@ def _check_file(file: Path) -> None:
     """Refuses a line that dotenv or pydantic would skip in silence. A skipped public URL would let strangers ask."""
     if not file.exists():
         return
-    known = [variable(name) for name in Settings.model_fields]
     with file.open(encoding="utf-8") as lines:
         for entry in parse_stream(lines):
             text = entry.original.string
@@ -295,12 +294,5 @@ def _check_file(file: Path) -> None:
             place = f"{file}, line {line}"
             if entry.error or (entry.key and entry.value is None):
                 raise SetupError(f"{place}: write NAME=value, and close any quote.")
-            if entry.key and (name := entry.key.upper()) not in known:
-                log.warning(
-                    f"{place}: {entry.key} is no setting, and is ignored. The nearest is {_nearest(name, known)}."
-                )
-
-
-def _nearest(name: str, known: list[str]) -> str:
-    bare = {other.removeprefix("ASKRELAY_"): other for other in known}
-    return bare[get_close_matches(name.removeprefix("ASKRELAY_"), bare, n=1, cutoff=0)[0]]
+            if entry.key and (warning := warning_about(entry.key)):
+                log.warning(f"{place}: {warning}")
