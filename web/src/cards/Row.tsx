@@ -66,7 +66,10 @@ function Summary({ question, idle, group }: ContentProps) {
   return (
     <span class="row-summary">
       <Icon of={kindOf(question).icon} />
-      <bdi>{group ? t.identical(group.length) : idle ? t.idle : kindOf(question).label}</bdi>
+      {/* The count leaves no room for the kind's name, and "Yes or no" must not be cut to "Yes". */}
+      <bdi>
+        {group ? t.identical(group.length) : idle ? t.idle : !approvers && kindOf(question).label}
+      </bdi>
       {approvers && (
         <span class="chip">
           {hasMyYes(question) && `${t.youSaidYes} · `}
