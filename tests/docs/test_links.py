@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.released import git
+
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 SOURCE = [
@@ -12,7 +14,8 @@ SOURCE = [
     *ROOT.glob("services/**/*.lua"),
     *ROOT.glob("scripts/*.py"),
     *ROOT.glob("web/src/**/*.ts*"),
-    *(path for folder in ("deploy", "examples") for path in (ROOT / folder).rglob("*") if path.is_file()),
+    # Tools leave caches and packages in these folders.
+    *(ROOT / name for name in git("ls-files", "clients", "deploy", "examples").decode().splitlines()),
     *(ROOT / name for name in ("compose.yaml", "Dockerfile", "Makefile")),
 ]
 

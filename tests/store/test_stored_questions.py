@@ -6,6 +6,7 @@ sent to the store for these asks. It must never be written again from newer code
 """
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -57,8 +58,7 @@ async def test_the_body_and_the_fingerprint_are_those_of_the_release(raw_store, 
         await store.asking.ask(ID, Ask(CONTENTS[case], 60_000, key="k"), AGENT, None)
     stored = raw_store.redis.hgetall(raw_store.key("question", ID))
     if case == "permission with a long input":
-        # This one field has been added since. The release passes it on without reading it.
-        before, gist, after = stored["body"].partition(f',"gist":"{"x" * 200}…"')
-        assert gist
-        stored["body"] = before + after
+        # These two fields have been added since. The release passes them on without reading them.
+        stored["body"], added = re.subn(r',"gist":"x{200}…"|,"digest":"[\w-]{32}"', "", stored["body"])
+        assert added == 2
     assert {name: stored.get(name) for name in ("body", "bulk", "fingerprint")} == RELEASED[case]

@@ -62,7 +62,7 @@ afterEach(() => {
 
 test("the app's limits are the server's", async () => {
   const { MOST_BYTES, MOST_FILES } = await tabWith();
-  const limits = readFileSync("../services/core/askrelay_core/limits.py", "utf8");
+  const limits = readFileSync("../clients/python/askrelay_client/rules.py", "utf8");
   expect(limits).toMatch(new RegExp(`^FILES = ${MOST_FILES}\\b`, "m"));
   expect(limits).toMatch(new RegExp(`^FILE_BYTES = ${MOST_BYTES / 2 ** 20} \\* `, "m"));
 });
