@@ -6,7 +6,7 @@ import json
 
 import pytest
 
-from askrelay_client import AsyncClient, Refused
+from askrelay_client import AsyncClient, NoAnswer, Refused
 from browser.samples import FORM
 from harness.agents import WireAgent
 from harness.files import upload
@@ -225,3 +225,14 @@ async def test_a_guard_runs_nothing_through_an_old_gateway_and_says_to_upgrade_i
     async with GuardHost(gateway, "--url", gateway.url, ASKRELAY_TOKEN=token) as host:
         assert "too old for the guard. Upgrade it." in text_of(await host.call("write"))
         assert host.runs() == []
+
+
+async def test_the_client_says_to_upgrade_a_gateway_that_lacks_approvals_and_metadata(release, start, token):
+    [gateway] = await start("gateway", program=release)
+    client = AsyncClient(gateway.url, token)
+    with pytest.raises(Refused, match="too old to take approvals"):
+        await client.approve("refund", {"amount": 120})
+    with pytest.raises(Refused, match="too old to keep metadata") as refused:
+        await client.submit("Ship it?", metadata={"run": 7})
+    with pytest.raises(NoAnswer, match="cancelled"):
+        await client.wait(refused.value.question_id)

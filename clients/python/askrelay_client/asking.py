@@ -29,10 +29,20 @@ async def ask_and_wait(api: ApiConnection, body: Json, patience: float) -> Json:
 
 
 async def post(api: ApiConnection, body: Json, idempotency_key: str, patience: float) -> Json:
-    question = await api.request("POST", "/v1/questions", body=body, idempotency_key=idempotency_key, patience=patience)
+    try:
+        question = await api.request(
+            "POST", "/v1/questions", body=body, idempotency_key=idempotency_key, patience=patience
+        )
+    except Refused as error:
+        # The first release does not know `permission`, and so misses a question.
+        if "permission" in body and str(error).startswith("`question` is required"):
+            raise Refused("This askrelay server is too old to take approvals. Upgrade it.", "invalid") from None
+        raise
     api.question_id = question["id"]
     if question.get("approvers", 1) < body.get("approvers", 1):
-        await _refuse_one_approver(api)
+        await _refuse_old_server(api, "ask several approvers")
+    if body.get("metadata") and "metadata" not in question:
+        await _refuse_old_server(api, "keep metadata")
     if question.get("replayed"):
         log.warning(
             "This key had its reply at %s, so nobody was asked again. For a new decision, use a new key.",
@@ -70,11 +80,11 @@ def _log_replies(question: Json, logged: set[str]) -> None:
             log.warning("%s wrote, without answering: %s", message["from"], message["text"])
 
 
-async def _refuse_one_approver(api: ApiConnection) -> NoReturn:
-    """Withdraws a question from a server that has ignored `approvers`, and would take one person's yes."""
+async def _refuse_old_server(api: ApiConnection, needed: str) -> NoReturn:
+    """Withdraws a question from a server that has ignored a field on which the program relies."""
     with suppress(Error):
         await api.request("DELETE", api.question_path, patience=_WITHDRAW_SECONDS)
-    message = "This askrelay server is too old to ask several approvers, so nothing was approved. Upgrade it."
+    message = f"This askrelay server is too old to {needed}, so this question does not count. Upgrade it."
     raise Refused(message, "invalid", api.question_id)
 
 
