@@ -53,14 +53,16 @@ def waiting_calls(thread: str) -> dict[str, Any]:
     return {each.id: each.value for task in tasks if task.result is None for each in task.interrupts}
 
 
-def advance(thread: str, step: Any) -> None:
+def advance(thread: str, step: Any, asked_at: str | None = None) -> None:
     """Runs until the agent finishes or stops. It asks only then, so that no callback comes before its checkpoint."""
     result = agent.invoke(step, config(thread), durability="sync")
-    calls = waiting_calls(thread)
-    for interrupt, call in calls.items():
-        place = {"thread": thread, "interrupt": interrupt}
-        # With a key, asking again leads to the same card.
-        askrelay.submit_approval(call["name"], call["args"], key=interrupt, metadata={"langgraph": place})
+    calls, checkpoint = waiting_calls(thread), agent.get_state(config(thread)).config["configurable"]["checkpoint_id"]
+    # Calls that stopped together were asked together. If one has just expired, asking again would make a new card.
+    if checkpoint != asked_at:
+        for interrupt, call in calls.items():
+            place = {"thread": thread, "checkpoint": checkpoint, "interrupt": interrupt}
+            # With a key, asking again leads to the same card.
+            askrelay.submit_approval(call["name"], call["args"], key=interrupt, metadata={"langgraph": place})
     print(f"{thread}: {'waiting for a person' if calls else result['messages'][-1].text}", flush=True)
 
 
@@ -81,19 +83,20 @@ def start(thread: str, prompt: str) -> None:
         advance(thread, None if is_under_way else {"messages": [("user", prompt)]})
 
 
-def resume(question: dict[str, Any], thread: str, interrupt: str) -> HTTPStatus:
+def resume(question: dict[str, Any], thread: str, checkpoint: str, interrupt: str) -> HTTPStatus:
     with lock(thread):
         state = agent.get_state(config(thread))
         if not state.values:
             return HTTPStatus.SERVICE_UNAVAILABLE  # The checkpoint is not here yet, so have askrelay call again.
         if interrupt in waiting_calls(thread):
             try:
-                advance(thread, Command(resume={interrupt: decision(question)}))
+                advance(thread, Command(resume={interrupt: decision(question)}), checkpoint)
             except ValidationError as error:
                 refusal = {"type": "reject", "message": f"A person's edit does not fit the tool. {error}"}
-                advance(thread, Command(resume={interrupt: refusal}))
+                advance(thread, Command(resume={interrupt: refusal}), checkpoint)
         elif state.tasks:
-            advance(thread, None)  # The callback is a repeat. This finishes what a failure may have cut short.
+            # The callback is a repeat. This finishes what a failure may have cut short.
+            advance(thread, None, checkpoint)
     return HTTPStatus.NO_CONTENT
 
 

@@ -184,6 +184,26 @@ async def langgraph_example(scene):
     return seen | {"refunds": listener.refunds, "received": model.received, "output": listener.output}
 
 
+async def langgraph_expiries(scene):
+    """Two calls of one turn expire together, so one's callback finds that the other's question has ended too."""
+    port, variables = free_port(), await scene.new_token()
+    set_up = await scene.server.cli("token", "callback", scene.name.replace(" ", "-"), f"http://127.0.0.1:{port}/")
+    variables["CALLBACK_SECRET"] = set_up.stdout.strip()
+    async with FrameworkModel(scene.refunds[:2], at_once=2) as model:
+        example = partial(Program, "langgraph", scene.folder, model, example_of("langgraph"), **variables)
+        with example("start", "ticket", "Refund them.") as start:
+            await start.finish()
+        for order in ORDERS[:2]:
+            RawStore(scene.server.store_url).age((await scene.cards(order))[0]["id"], 86_400)
+        with example("listen", port) as listener:
+
+            async def is_done():
+                return "ticket: Done." in listener.output
+
+            await listener.until(is_done)
+    return {"cards": [len(await scene.cards(order)) for order in ORDERS[:2]], "received": model.received}
+
+
 async def set_up_from_connect(framework, transport, scene, model, change=lambda code: code):
     url = ["--url", scene.server.url] if transport == "http" else []
     code, variables = program_from(framework, await scene.server.cli("connect", framework, *url))
@@ -218,6 +238,7 @@ async def default_timeout(framework, scene):
 
 SCENES = {
     "langgraph example": langgraph_example,
+    "langgraph expiries": langgraph_expiries,
     "typescript example": typescript_example,
     **{f"{name} example": partial(waiting_example, name) for name in ("openai-agents", "pydantic-ai")},
     **{f"{name} {way}": partial(mcp_tools, name, way) for name in FRAMEWORKS for way in TRANSPORTS},

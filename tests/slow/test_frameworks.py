@@ -57,6 +57,12 @@ def test_langgraph_started_twice_asks_once_for_each_call(seen):
     assert seen("langgraph example")["cards"] == [1, 1, 0, 0, 0, 0]
 
 
+def test_langgraph_leaves_no_card_behind_when_two_calls_expire_together(seen):
+    scene = seen("langgraph expiries")
+    assert scene["cards"] == [0, 0]
+    assert ["the question was expired" in heard for heard in scene["received"]] == [True, True]
+
+
 def test_langgraph_accepts_a_repeated_callback_and_refuses_an_altered_one(seen):
     scene = seen("langgraph example")
     assert set(scene["repeats"]) == {204}
