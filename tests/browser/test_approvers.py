@@ -67,6 +67,24 @@ async def test_an_edit_is_what_the_others_decide_on_and_a_yes_from_before_it_is_
     assert (await ops.as_its_token_sees(question_id))["answer"] == edited(CANARY)
 
 
+async def test_a_card_that_shows_an_undone_edit_allows_nothing_and_catches_up(ops, open_page, raw_store):
+    question_id = await ops.ask(permission=DEPLOY)
+    await ops.bo.answer(question_id, edited(CANARY))
+    ana = await open_page(name="Ana")
+    await expect(card(ana)).to_contain_text("Edited by Bo")
+    # This is the question as a backup from before the edit has it.
+    record = raw_store.key("question", question_id)
+    raw_store.redis.hdel(record, "edit", "editVersion", "editedAt", "approvals", "countVersion")
+    raw_store.redis.hset(record, "version", 1)
+
+    await button(ana, "Allow").click()
+    await expect(card(ana).get_by_role("alert")).to_contain_text("decide again")
+    await expect(card(ana)).not_to_contain_text(CANARY["command"])
+    assert who_said_yes(await ops.cy.question(question_id)) == []
+    await button(ana, "Allow").click()
+    await expect(count(ana)).to_contain_text("1 of 2 approvals")
+
+
 async def test_a_second_edit_builds_on_the_first_and_asks_its_editor_again(ops, open_page):
     question_id = await ops.ask(permission=DEPLOY)
     await ops.bo.answer(question_id, edited(CANARY))

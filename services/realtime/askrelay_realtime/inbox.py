@@ -37,8 +37,9 @@ def answer_route(store: Store, sessions: Sessions) -> Route:
         is_only_files = attached and content.type == "text" and fields.typed_text(typed, "answer") is None
         checked = "" if is_only_files else check_answer(content, typed)
         files = await store.files.gather(device.person, attached)
+        edit_at = fields.optional_text(body.get("editAt"), "editAt", limits.KEY_LENGTH, '"2026-01-31T09:12:40.118Z"')
         question = await store.inbox.settle(
-            question_id, device, "answered", checked, *extras, files, version=_version(body)
+            question_id, device, "answered", checked, *extras, files, version=_version(body), edit_at=edit_at
         )
         return Response(to_json(question.view()), media_type="application/json")
 

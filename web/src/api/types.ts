@@ -36,6 +36,7 @@ export interface Reply {
   answer?: Sent.Answer;
   note?: string;
   files?: DraftFile[];
-  /** The version of the edit that the card showed, where another approver has made one. */
+  /** The version and the time of the edit that the card showed, where an approver has made one. */
   version?: number;
+  editAt?: string;
 }

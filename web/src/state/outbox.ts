@@ -16,6 +16,7 @@ import {
   fetchAndMerge,
   findQuestion,
   hasEnded,
+  loadPending,
   receiveEnding,
   receiveQuestion,
   removeQuestion,
@@ -123,6 +124,9 @@ function onRefusal(id: string, outgoing: Outgoing, refusal: Refusal | Mistake): 
     // It is still pending if another approver has edited it.
     if (hasEnded(refusal.question)) retire(id, outgoing, "late");
     else retire(id, outgoing, "refused", explain(refusal));
+    // A restore may have undone what is held, and only the list can say so.
+    const held = findQuestion(id);
+    if (held && held.version > refusal.question.version) loadPending().catch(() => {});
   } else if (refusal.code === "not_found") {
     retire(id, outgoing, "gone");
     removeQuestion({ id });
@@ -149,7 +153,7 @@ async function deliver(id: string, postTo = postAlone): Promise<boolean> {
     retire(id, outgoing, "unconfirmed");
     return false;
   }
-  const { answerId, answer, note, files, version } = outgoing;
+  const { answerId, answer, note, files, version, editAt } = outgoing;
   // Meanwhile it may be taken back, or sent by another tab.
   const isStillHeld = () => outbox.latest(id)?.answerId === answerId;
   inFlight.add(flightOf(id, outgoing));
@@ -162,7 +166,7 @@ async function deliver(id: string, postTo = postAlone): Promise<boolean> {
     // Its uploads may have taken minutes.
     if (!isStillHeld() || !isStillSignedIn()) throw new Error("No longer to be sent");
     const timer = setTimeout(() => request.abort(), TIMEOUT_MS);
-    const reply = { answerId, answer, note, attachments, version };
+    const reply = { answerId, answer, note, attachments, version, editAt };
     await postTo(id, reply, request.signal).finally(() => clearTimeout(timer));
   }
   try {
@@ -207,6 +211,7 @@ export async function send(
       files,
       // Only its own card is sure to have shown an edit.
       version: together ? undefined : question.edit?.version,
+      editAt: together ? undefined : question.edit?.at,
       deviceId: session.peek()?.device.id,
       question: outlineOf(question),
     });

@@ -157,7 +157,7 @@ export async function loadSettled(
 /** Loads every pending question, and drops those that ended while no event could say so. */
 export async function loadPending(): Promise<void> {
   const requestedAt = turn;
-  const unlisted = new Set(byId.keys());
+  const unlisted = new Map(byId);
   const listed: Question[] = [];
   let cursor: string | null = null;
   do {
@@ -167,10 +167,12 @@ export async function loadPending(): Promise<void> {
   } while (cursor);
 
   for (const question of listed) {
+    // A version lower than one from before this request means that the store has been restored.
+    if (question.version < (unlisted.get(question.id)?.version ?? 0)) byId.delete(question.id);
     merge(question, requestedAt);
     unlisted.delete(question.id);
   }
-  for (const id of unlisted) {
+  for (const id of unlisted.keys()) {
     if (byId.get(id)?.status === "pending") byId.delete(id);
   }
   revision.value++;

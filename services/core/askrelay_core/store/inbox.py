@@ -52,11 +52,12 @@ class AlreadyEnded(Conflict):
 
 
 class Edited(Conflict):
-    """A yes did not name a version that has the latest edit of the input."""
+    """A yes was for another input than the one that is being decided."""
 
     def __init__(self, question: Question) -> None:
         super().__init__(
-            "This approval's input has been edited, so your yes was not counted. Read `edit.input`, "
+            "This approval's input has changed, so your yes was not counted. "
+            f"Read `{'edit' if question.edit else 'permission'}.input`, "
             f"and answer again with the `version` that you read, which is now {question.version}.",
             Cause.EDITED,
         )
@@ -125,11 +126,12 @@ class Inbox:
         files: Attached = NO_FILES,
         *,
         version: int | None = None,
+        edit_at: str | None = None,
     ) -> Question:
         """Ends a question with a checked answer. Raises AlreadyEnded, unless this same `answer_id` ended it.
 
         A question that needs several people stays pending until the last yes. A yes raises Edited if the input has
-        been edited, and `version` is not one that has that edit.
+        been edited, and `version` is not one that has that edit. It also does if `edit_at` is not that edit's time.
         """
         attempt = digest(answer_id or secrets.token_hex())[:32]
         reply = await scripts.settle(
@@ -146,7 +148,8 @@ class Inbox:
         if reply.outcome == "must_count":
             if files.ids:
                 raise Invalid("A yes that others must join cannot have files. Leave them out.", Cause.TAKES_NO_FILES)
-            return await self._count_yes(question_from(reply.question, reply.bulk), by, answer, note, attempt, version)
+            question = question_from(reply.question, reply.bulk)
+            return await self._count_yes(question, by, answer, note, attempt, version, edit_at)
         if reply.outcome == "signed_out":
             raise SignedOut
         if reply.outcome == "takes_no_files":
@@ -156,7 +159,14 @@ class Inbox:
         return await self._changed(reply)
 
     async def _count_yes(
-        self, question: Question, by: Actor, yes: Any, note: str | None, attempt: str, version: int | None
+        self,
+        question: Question,
+        by: Actor,
+        yes: Any,
+        note: str | None,
+        attempt: str,
+        version: int | None,
+        edit_at: str | None,
     ) -> Question:
         if note:
             fields.whole_text(note, "note", limits.APPROVAL_NOTE_LENGTH, '"Only on staging."')
@@ -170,6 +180,8 @@ class Inbox:
             # Nobody has seen a version that is still to come. So if the input is edited after it was read here, the
             # script refuses this yes, and with it the `edit` and the `reply` that were made from the older input.
             seen_version=version if version and version <= question.version else None,
+            # A restore or a failover can undo an edit, and its version is then used again for something else.
+            saw_other_edit=edit_at is not None and edit_at != (question.edit["at"] if question.edit else None),
             note=note,
             edit=None if edit is None else encode(edit),
             gist=audit_gist(question.content, question.agent),

@@ -15,7 +15,9 @@ if question_field(id, attempt) then return with_question('ok') end
 if status ~= 'pending' then return with_question('already_ended') end
 if actor.kind == 'device' and not exists(key('device', actor.id)) then return Result{outcome = 'signed_out'} end
 local token, needed, edit_version = unpack(call('HMGET', question, 'token', 'approvers', 'editVersion'))
-if tonumber(edit_version or 0) > tonumber(args.seen_version or 0) then return with_question('edited') end
+if args.saw_other_edit or tonumber(edit_version or 0) > tonumber(args.seen_version or 0) then
+  return with_question('edited')
+end
 
 local function record(event, reply)
   audit(event, actor, 'id', id, 'body', args.gist, 'reply', reply)

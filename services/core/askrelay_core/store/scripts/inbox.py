@@ -80,6 +80,7 @@ async def count_yes(
     actor: ActorArguments,
     answer_id: str,
     seen_version: int | None,
+    saw_other_edit: bool,
     note: str | None,
     edit: str | None,
     gist: str,
