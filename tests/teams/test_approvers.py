@@ -139,7 +139,11 @@ async def test_an_agent_can_raise_its_floor_and_cannot_lower_it_or_ask_another_k
         assert result["isError"]
         assert "type is text" in result["content"][0]["text"]
     assert (await ops.program.request("POST", "notices", {"message": "Built."})).status == 201
-    assert [each.get("approvers") for each in (await ops.owner.admin("GET", "tokens"))["tokens"] if each["to"]] == [2]
+    assert [
+        each.get("approvers")
+        for each in (await ops.owner.admin("GET", "tokens"))["tokens"]
+        if each["name"] == "deploys"
+    ] == [2]
 
 
 async def test_a_bad_number_is_refused_and_one_approver_changes_nothing(ops, server, http):
