@@ -30,6 +30,8 @@ class Cause(StrEnum):
     NAME_TAKEN = auto()
     UNKNOWN_NAME = auto()
     UNKNOWN_TOKEN = auto()
+    SLASH_IN_NAME = auto()
+    TOO_MANY_TOKENS = auto()
     UNKNOWN_STEP = auto()
     UNKNOWN_DEVICE = auto()
     UNKNOWN_DESTINATION = auto()
@@ -98,6 +100,13 @@ class Retired(Unauthorized):
     default = (
         "This token was revoked, or rotated to a new secret. Get the new one from an admin, or run "
         "`askrelay connect HOST` on the server's machine and use the set-up that it prints."
+    )
+
+
+class TokenExpired(Unauthorized):
+    default = (
+        "This token has expired. Its owner can make a new one under Settings in the askrelay app, "
+        "and use the set-up that is shown there."
     )
 
 

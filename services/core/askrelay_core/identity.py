@@ -65,6 +65,7 @@ class Token:
     name: str
     # The digest of a secret that the gateway has not checked, as when the store was away. The scripts check it.
     unchecked: str | None = None
+    expires_at: int | None = field(default=None, compare=False)
 
 
 SAMPLE_TOKEN = Token("sample", "sample")
@@ -111,17 +112,33 @@ def name_digest(agent_name: str) -> str:
     return digest(agent_name)[:16]
 
 
-def checked_name(name: str) -> str:
+def checked_name(name: str, longest: int = limits.NAME_LENGTH) -> str:
     """Returns a name without outer spaces. Raises Invalid if it is empty, too long or not printable."""
     # A pasted name may have a no-break space, and a Japanese keyboard types a wide one.
     clean = "".join(" " if unicodedata.category(character) == "Zs" else character for character in name.strip())
-    if not (clean and len(clean) <= limits.NAME_LENGTH and clean.isprintable()):
+    if not (clean and len(clean) <= longest and clean.isprintable()):
         raise Invalid(
-            f"{name!r} cannot be a name: use 1 to {limits.NAME_LENGTH} printable characters.",
-            Cause.BAD_NAME,
-            limit=limits.NAME_LENGTH,
+            f"{name!r} cannot be a name: use 1 to {longest} printable characters.", Cause.BAD_NAME, limit=longest
         )
     return clean
+
+
+def checked_token_name(name: str) -> str:
+    """Checks the name of a token that exists. An owned one has its owner's name in front, and so may be longer."""
+    return checked_name(name, 2 * limits.NAME_LENGTH + 1)
+
+
+def label_in(name: str, owner: Person) -> str:
+    """Returns the part of `person/label` after the slash. The owner's name may have been left out."""
+    person, _, label = name.rpartition("/")
+    return label if name_key(person) == name_key(owner.name) else name
+
+
+def checked_label(label: str) -> str:
+    """Checks what follows the owner's name in a token's. With a slash, two people could claim the same name."""
+    if "/" in name_key(label):
+        raise Invalid(f"{label!r} cannot be the name of a person's token: leave out the slash.", Cause.SLASH_IN_NAME)
+    return checked_name(label)
 
 
 def display_name(claimed: object) -> str | None:

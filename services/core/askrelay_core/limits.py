@@ -29,6 +29,8 @@ KEY_LENGTH = 1_000
 # An ask's `metadata`, as compact JSON in UTF-8.
 METADATA_BYTES = 4096
 NAME_LENGTH = 64
+# How many tokens one person may own, OAuth grants included.
+TOKENS_PER_PERSON = 25
 # A person's message to an agent: its length, how many may wait for one agent or on one card, and a thread's length.
 MESSAGE_LENGTH = 10_000
 UNCOLLECTED_MESSAGES = 50

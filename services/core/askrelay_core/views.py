@@ -488,6 +488,9 @@ class Token(TypedDict):
     to: list[str]
     approvers: NotRequired[int]
     """The fewest people who must say yes to each of its questions. Absent if one is enough."""
+    owner: NotRequired[str]
+    """The person whose token it is. Absent if an admin made it."""
+    expiresAt: NotRequired[Time]
     createdAt: Time
     lastUsedAt: Time | None
     pending: int

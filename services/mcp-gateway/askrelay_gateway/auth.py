@@ -1,11 +1,13 @@
 """Finds the token with which a request is made."""
 
 import asyncio
+import math
 import time
+from dataclasses import replace
 
 from starlette.requests import Request
 
-from askrelay_core.errors import StoreAway, Unauthorized
+from askrelay_core.errors import StoreAway, TokenExpired, Unauthorized
 from askrelay_core.http.origins import host_of, is_loopback
 from askrelay_core.identity import Token, digest
 from askrelay_core.store import Store
@@ -68,8 +70,10 @@ class Authenticator:
         except (StoreAway, TimeoutError):
             if known is None:
                 raise
+            if (known[0].expires_at or math.inf) <= time.time() * 1000:
+                raise TokenExpired from None
             return known[0]
-        self._last_known[credential] = Token(token.id, token.name, secret and credential), time.monotonic()
+        self._last_known[credential] = replace(token, unchecked=secret and credential), time.monotonic()
         return token
 
 

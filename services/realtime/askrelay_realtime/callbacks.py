@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends
 
 from askrelay_core import views
 from askrelay_core.http.api import new_router
-from askrelay_core.identity import Device, checked_name
+from askrelay_core.identity import Device, checked_token_name
 from askrelay_core.questions import fields
 from askrelay_core.store import Store
 from askrelay_realtime.sessions import Body, Sessions
@@ -22,7 +22,7 @@ def callback_routes(store: Store, sessions: Sessions) -> APIRouter:
     ) -> views.CallbackSecret:
         if not isinstance(url := body.get("url"), str):
             raise fields.refusal("url", "must be a string", '"https://example.com/askrelay"')
-        return {"name": checked_name(name), "secret": await store.callbacks.set(name, url, by)}
+        return {"name": checked_token_name(name), "secret": await store.callbacks.set(name, url, by)}
 
     @router.post("/resend", status_code=204, dependencies=[posted])
     async def resend(name: str, by: Annotated[Device, admin]) -> None:

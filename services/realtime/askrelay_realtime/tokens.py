@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends
 from askrelay_core import views
 from askrelay_core.errors import Unauthorized
 from askrelay_core.http.api import new_router
-from askrelay_core.identity import LOCAL_TOKEN, Device, checked_name, name_key
+from askrelay_core.identity import LOCAL_TOKEN, Device, checked_name, checked_token_name, name_key
 from askrelay_core.questions import fields
 from askrelay_core.questions.approvers import read_approvers
 from askrelay_core.settings import Settings
@@ -63,7 +63,7 @@ def token_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
         with suppress(OSError):
             if file:
                 file.write_text(f"{secret}\n", "utf-8")
-        return {"name": checked_name(name), "token": secret}
+        return {"name": checked_token_name(name), "token": secret}
 
     @router.delete("", status_code=204)
     async def revoke(name: str, by: Annotated[Device, admin]) -> None:

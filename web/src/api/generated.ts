@@ -682,6 +682,11 @@ export interface Token {
    * The fewest people who must say yes to each of its questions. Absent if one is enough.
    */
   approvers?: number;
+  /**
+   * The person whose token it is. Absent if an admin made it.
+   */
+  owner?: string;
+  expiresAt?: string;
   createdAt: string;
   lastUsedAt: string | null;
   pending: number;

@@ -21,6 +21,7 @@ _JSON_DETAILS = (
 )
 _TEXT_DETAILS = (
     "invitedBy",
+    "owner",
     "removedDevice",
     "destination",
     "channel",

@@ -266,6 +266,7 @@ class Reason:
     CALL_CLOSED = "The agent closed its call."
     SESSION_ENDED = "The agent's session ended."
     TOKEN_REVOKED = "The agent's token was revoked."
+    TOKEN_EXPIRED = "The agent's token expired."
     HOST_MOVED_ON = "The agent's host moved on."
     SERVER_STOPPED = "The server stopped while the agent was waiting."
     NEVER_CAME_BACK = "The agent did not come back for the answer."

@@ -125,7 +125,8 @@ def _error_for(refusal: Refusal, to: str | None, settings: Settings) -> errors.A
             return errors.OverShare(
                 f"This token holds {format_size(refusal.held_bytes)} of askrelay's store, and has no room for this in "
                 f"its share of {format_size(refusal.max_bytes)} (ASKRELAY_MAX_BYTES_PER_TOKEN). Its ended questions "
-                "and notices count too. An admin can raise the limit, or erase those with `askrelay purge`."
+                "and notices count too, as do its owner's other tokens. "
+                "An admin can raise the limit, or erase those with `askrelay purge`."
             )
         case "file_gone":
             return unknown_file()
@@ -133,5 +134,7 @@ def _error_for(refusal: Refusal, to: str | None, settings: Settings) -> errors.A
             return errors.StoreFull()
         case "unauthorized":
             return errors.Unauthorized()
+        case "token_expired":
+            return errors.TokenExpired()
         case "late":
             return errors.StoreAway()

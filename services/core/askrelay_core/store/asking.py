@@ -193,6 +193,8 @@ class Asking:
         )
         if page.outcome == "unauthorized":
             raise errors.Unauthorized
+        if page.outcome == "token_expired":
+            raise errors.TokenExpired
         return await self._bodies.listed([question_from(row) for row in page.rows]), page.next_cursor
 
     async def with_answer(self, question: Question) -> Question:

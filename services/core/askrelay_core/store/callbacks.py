@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from askrelay_core import callbacks, errors, views
 from askrelay_core.clock import rfc3339
-from askrelay_core.identity import COMMAND, Actor, Token, checked_name, name_key
+from askrelay_core.identity import COMMAND, Actor, Token, checked_token_name, name_key
 from askrelay_core.questions.model import Lacks
 from askrelay_core.store.audit import new_change_id
 from askrelay_core.store.bodies import Bodies, Unreadable
@@ -71,7 +71,9 @@ class Callbacks:
 
     async def named(self, name: str) -> CallbackRecord | None:
         """Returns the callback of a token, or else of a revoked one of that name."""
-        found = [record for record in await self.all() if name_key(record.token.name) == name_key(checked_name(name))]
+        found = [
+            record for record in await self.all() if name_key(record.token.name) == name_key(checked_token_name(name))
+        ]
         return min(found, key=lambda record: record.is_revoked, default=None)
 
     async def set(self, name: str, url: str, by: Actor = COMMAND) -> str:
@@ -79,7 +81,7 @@ class Callbacks:
         address, secret = callbacks.read_address(url), callbacks.new_secret()
         reply = await scripts.set_callback(
             self._connection,
-            name_key=name_key(checked_name(name)),
+            name_key=name_key(checked_token_name(name)),
             url=address.url,
             label=address.label,
             secret=secret,
@@ -139,7 +141,7 @@ class Callbacks:
         return finished.has_more
 
     async def _run_to_the_end(self, step: Callable[..., Awaitable[scripts.Progress]], name: str, by: Actor) -> None:
-        key, change_id, outcome = name_key(checked_name(name)), new_change_id(), "more"
+        key, change_id, outcome = name_key(checked_token_name(name)), new_change_id(), "more"
         while outcome == "more":
             (outcome,) = await step(self._connection, name_key=key, change_id=change_id, actor=ActorArguments.of(by))
         if outcome == "missing":

@@ -203,6 +203,8 @@ class Files:
         match reply.outcome:
             case "unauthorized":
                 raise errors.Unauthorized
+            case "token_expired":
+                raise errors.TokenExpired
             case "full":
                 raise errors.StoreFull
             case "over_quota":

@@ -90,13 +90,16 @@ KEYS = (
     Key("chat:CHANNEL:open", "zset", "a channel's such messages, by when each is looked at", backed_up=False),
     # Tokens
     Key("tokens", "hash", "each token's id, by its name key", backed_up=True, permanent=True),
-    Key("token:ID", "hash", "its name, list, settings and times", backed_up=True, permanent=True),
+    Key("token:ID", "hash", "its name, list, owner, settings and times", backed_up=True, permanent=True),
     Key("token:ID:secrets", "set", "the digests of a token's secrets", backed_up=True, permanent=True),
     Key("token:ID:pending", "set", "a token's pending questions", backed_up=False),
     Key("token:ID:asked", "zset", "the same, in order (lua/lib/token_lists.lua)", backed_up=False),
     Key("token:ID:ended", "zset", "its ended questions, in order", backed_up=False),
     Key("token:ID:rate", "string", "the number of a token's asks and notices in this minute", backed_up=False),
     Key("secret:DIGEST", "string", "the token that a secret belongs to", backed_up=True, permanent=True),
+    Key("secret:DIGEST:expired", "string", "exists for a year after that token has expired", backed_up=True),
+    Key("owned:NAME", "set", "a person's own tokens (lua/lib/owned_tokens.lua)", backed_up=False, permanent=True),
+    Key("expiring", "zset", "owned tokens, by when they expire", backed_up=False, permanent=True),
     Key("retired", "set", "the digests of secrets that are never accepted again", backed_up=True, permanent=True),
     Key("cancelling", "hash", "revokes and sessions' ends that have questions left to cancel", backed_up=True),
     # Tokens' callbacks (lua/lib/callbacks.lua)

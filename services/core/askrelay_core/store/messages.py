@@ -113,6 +113,8 @@ class Messages:
         )
         if reply.outcome == "unauthorized":
             raise errors.Unauthorized
+        if reply.outcome == "token_expired":
+            raise errors.TokenExpired
         if reply.outcome == "missing":
             raise unknown_question(str(question_id))
         return Taken(sorted(map(_message_from, reply.messages), key=lambda message: message.created_at), reply.more)

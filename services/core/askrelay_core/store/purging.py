@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from askrelay_core import errors
 from askrelay_core.clock import rfc3339
-from askrelay_core.identity import COMMAND, checked_name, name_key
+from askrelay_core.identity import COMMAND, checked_token_name, name_key
 from askrelay_core.store.archive import Archive, ObjectKind
 from askrelay_core.store.audit import Audit, new_change_id
 from askrelay_core.store.connection import Connection
@@ -58,7 +58,7 @@ class Purging:
 
     async def plan(self, name: str, before: int | None = None) -> PurgePlan:
         """Finds what to erase, and changes nothing. Raises NotFound if no token is known to have had this name."""
-        name = checked_name(name)
+        name = checked_token_name(name)
         wanted = name_key(name)
         live = next((record for record in await self._tokens.all() if name_key(record.token.name) == wanted), None)
         ended = await self._find("ended", wanted, before)

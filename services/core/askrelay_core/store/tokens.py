@@ -5,10 +5,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from askrelay_core import errors, views
+from askrelay_core import errors, limits, views
 from askrelay_core.clock import rfc3339
-from askrelay_core.identity import COMMAND, LOCAL_TOKEN, Actor, Token, checked_name, digest, name_key, new_token_secret
-from askrelay_core.questions.model import Reason
+from askrelay_core.identity import (
+    COMMAND,
+    LOCAL_TOKEN,
+    Actor,
+    Person,
+    Token,
+    checked_label,
+    checked_name,
+    checked_token_name,
+    digest,
+    name_key,
+    new_token_secret,
+)
 from askrelay_core.settings import Settings
 from askrelay_core.store.audit import new_change_id
 from askrelay_core.store.connection import Connection
@@ -30,6 +41,8 @@ class TokenRecord:
     max_bytes: int | None
     # The fewest people who must say yes to each of its questions.
     approvers: int
+    # The name of the person whose token it is.
+    owner: str | None
 
     def view(self) -> views.Token:
         view: views.Token = {
@@ -43,6 +56,10 @@ class TokenRecord:
         }
         if self.approvers > 1:
             view["approvers"] = self.approvers
+        if self.owner:
+            view["owner"] = self.owner
+        if self.token.expires_at:
+            view["expiresAt"] = rfc3339(self.token.expires_at)
         return view
 
 
@@ -73,9 +90,11 @@ class Tokens:
             raise errors.Unauthorized
         if reply.outcome == "retired":
             raise errors.Retired
+        if reply.outcome == "token_expired":
+            raise errors.TokenExpired
         if reply.outcome == "session_ended":
             raise errors.SessionEnded
-        return Token(reply.id, reply.name)
+        return Token(reply.id, reply.name, expires_at=reply.expires_at)
 
     async def create(self, name: str, to: Sequence[str] = (), by: Actor = COMMAND, *, approvers: int = 1) -> str:
         name, secret = checked_name(name), new_token_secret()
@@ -93,11 +112,28 @@ class Tokens:
         _raise_if_refused(reply, name, to)
         return secret
 
+    async def create_owned(self, owner: Person, label: str, expires_at: int | None, by: Actor) -> views.Secret:
+        """Makes the token `owner/label`, which asks only its owner and goes with them."""
+        label, secret = checked_label(label), new_token_secret()
+        reply = await scripts.create_owned_token(
+            self._connection,
+            id=secrets.token_hex(8),
+            person=owner.key,
+            label=label,
+            label_key=name_key(label),
+            expires_at=expires_at,
+            digest=digest(secret),
+            change_id=new_change_id(),
+            actor=ActorArguments.of(by),
+        )
+        raise_if_not_made(reply.outcome, reply.name)
+        return {"name": reply.name, "token": secret}
+
     async def update(self, name: str, to: Sequence[str], by: Actor = COMMAND) -> TokenRecord:
         """Replaces the list of whom a token may ask. With an empty list it may ask anyone."""
         reply = await scripts.update_token(
             self._connection,
-            name_key=name_key(checked_name(name)),
+            name_key=name_key(checked_token_name(name)),
             to=_name_keys(to),
             change_id=new_change_id(),
             actor=ActorArguments.of(by),
@@ -116,7 +152,7 @@ class Tokens:
         secret = new_token_secret()
         reply = await scripts.rotate_token(
             self._connection,
-            name_key=name_key(checked_name(name)),
+            name_key=name_key(checked_token_name(name)),
             digest=digest(secret),
             grace=grace_ms,
             change_id=new_change_id(),
@@ -126,12 +162,12 @@ class Tokens:
             raise errors.no_token(name)
         return secret
 
-    async def revoke(self, name: str, by: Actor = COMMAND) -> Revoked:
-        """Removes a token, and cancels its pending questions in batches."""
+    async def revoke(self, name: str, by: Actor = COMMAND, *, owner: Person | None = None) -> Revoked:
+        """Removes a token, and cancels its pending questions in batches. With `owner`, only theirs is found."""
         reply = await scripts.revoke_token(
             self._connection,
             name_key=name_key(name),
-            reason=Reason.TOKEN_REVOKED,
+            owner=owner.key if owner else None,
             change_id=new_change_id(),
             actor=ActorArguments.of(by),
         )
@@ -144,16 +180,26 @@ class Tokens:
                 left = (await continue_cancelling(self._connection, job=f"token:{reply.id}")).left
         return Revoked(reply.name, reply.pending, reply.bytes, left)
 
+    async def revoke_all_of(self, person_key: str, by: Actor = COMMAND) -> int:
+        """Revokes every token that a person owns, and returns how many. The sweep finishes cancelling the questions."""
+        reply = await scripts.revoke_tokens_of(
+            self._connection, person=person_key, change_id=new_change_id(), actor=ActorArguments.of(by)
+        )
+        return reply.count
+
     async def count_usage(self) -> None:
         """Brings the count of tokens' bytes up to date. The sweep does that too, but only while a server runs."""
         while not (await scripts.count_usage(self._connection)).is_done:
             pass
 
-    async def all(self) -> list[TokenRecord]:
-        found = await scripts.list_tokens(self._connection, max_bytes=self._settings.max_bytes_per_token)
+    async def all(self, owner: Person | None = None) -> list[TokenRecord]:
+        """Lists every token, or those of `owner`."""
+        found = await scripts.list_tokens(
+            self._connection, owner=owner.key if owner else None, max_bytes=self._settings.max_bytes_per_token
+        )
         records = [
             TokenRecord(
-                Token(row.id, row.name),
+                Token(row.id, row.name, expires_at=row.expires_at),
                 row.to,
                 row.created_at,
                 row.last_used_at,
@@ -161,6 +207,7 @@ class Tokens:
                 row.bytes,
                 row.max_bytes,
                 row.approvers,
+                row.owner,
             )
             for row in found.tokens
         ]
@@ -171,6 +218,20 @@ class Tokens:
         if record is None:
             raise errors.no_token(name)
         return record
+
+
+def raise_if_not_made(outcome: scripts.OwnedTokenOutcome, name: str) -> None:
+    match outcome:
+        case "no_person":
+            raise errors.SignedOut
+        case "past":
+            raise errors.Invalid("`expiresAt` is in the past. Give a later time.", errors.Cause.PAST)
+        case "taken":
+            message = f"A token named {name!r} exists. Choose another name."
+            raise errors.Conflict(message, errors.Cause.NAME_TAKEN, name=name)
+        case "too_many":
+            message = f"A person may have {limits.TOKENS_PER_PERSON} tokens. Revoke one first."
+            raise errors.Conflict(message, errors.Cause.TOO_MANY_TOKENS, limit=limits.TOKENS_PER_PERSON)
 
 
 def _name_keys(names: Sequence[str]) -> str:

@@ -167,6 +167,7 @@ CHAT_WORDS = {
             Reason.CALL_CLOSED: "O agente encerrou a chamada.",
             Reason.SESSION_ENDED: "A sessão do agente terminou.",
             Reason.TOKEN_REVOKED: "O token do agente foi revogado.",
+            Reason.TOKEN_EXPIRED: "O token do agente expirou.",
             Reason.HOST_MOVED_ON: "O programa do agente seguiu adiante.",
             Reason.SERVER_STOPPED: "O servidor parou enquanto o agente aguardava.",
             Reason.NEVER_CAME_BACK: "O agente não voltou para buscar a resposta.",

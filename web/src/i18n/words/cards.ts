@@ -125,6 +125,7 @@ const pt: typeof en = {
     "The agent's session ended.": "A sessão do agente terminou.",
     "The agent closed its call.": "O agente encerrou a chamada.",
     "The agent's token was revoked.": "O token do agente foi revogado.",
+    "The agent's token expired.": "O token do agente expirou.",
     "The agent was told that its ask had failed.": "O agente foi avisado de que o envio falhou.",
     "The agent did not come back for the answer.": "O agente não voltou para buscar a resposta.",
     "The agent's host moved on.": "O programa do agente seguiu adiante.",

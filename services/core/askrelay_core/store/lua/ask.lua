@@ -19,7 +19,9 @@ local function hold_and_return(id, replayed, is_new)
   return result
 end
 
-if not token_is_valid(args.token, args.secret) then return refuse(Refusal{outcome = 'unauthorized'}) end
+if not token_is_valid(args.token, args.secret) then
+  return refuse(Refusal{outcome = token_refusal(args.token, args.secret)})
+end
 if question_field(args.id, 'status') then return hold_and_return(args.id) end
 -- The caller asks again with this number, which is a part of the body and the fingerprint.
 local floor = tonumber(call('HGET', key('token', args.token), 'approvers'))

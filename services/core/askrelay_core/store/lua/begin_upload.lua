@@ -2,7 +2,9 @@
 -- uses: files format objects
 -- Records a file before its first byte is stored, so that its room is reserved and no sweep takes its parts for orphans.
 
-if args.token and not token_is_valid(args.token, args.secret) then return Result{outcome = 'unauthorized'} end
+if args.token and not token_is_valid(args.token, args.secret) then
+  return Result{outcome = token_refusal(args.token, args.secret)}
+end
 if exists(key('file', args.id)) then return Result{outcome = 'ok'} end
 local held = tonumber(call('HGET', key('quota'), args.owner) or 0)
 if held + counted_size(args.size) > tonumber(args.quota) then return Result{outcome = 'over_quota', held_bytes = held} end

@@ -4,5 +4,5 @@
 
 if not (token_is_valid(args.token, args.secret) and is_team()) then return Result{} end
 local allowed = cjson.decode(call('HGET', key('token', args.token), 'to'))
-local default = default_recipient(allowed)
+local default = default_recipient(args.token, allowed)
 return Result{default = default and has_people(default) and default.name, valid = valid_names(allowed)}

@@ -1,7 +1,9 @@
 #!lua flags=no-writes
 -- uses: pages token_lists
 
-if not token_is_valid(args.token, args.secret) then return Result{outcome = 'unauthorized'} end
+if not token_is_valid(args.token, args.secret) then
+  return Result{outcome = token_refusal(args.token, args.secret)}
+end
 
 local limit, is_pending = tonumber(args.limit), args.index == 'pending'
 local found = call('ZRANGE', token_list(args.token, is_pending), args.cursor and '(' .. args.cursor or '+inf', '-inf',

@@ -14,11 +14,13 @@ end
 
 local _, max_memory = memory()
 local rows = {}
-for i, id in ipairs(call('HVALS', key('tokens'))) do
+for i, id in ipairs(args.owner and call('SMEMBERS', key('owned', args.owner)) or call('HVALS', key('tokens'))) do
   local name, to, created_at, used_at = unpack(call('HMGET', key('token', id), 'name', 'to', 'createdAt', 'lastUsedAt'))
+  local owner, expires_at = unpack(call('HMGET', key('token', id), 'owner', 'expiresAt'))
   local held = usage_of(id)
   rows[i] = TokenRow{id = id, name = name, to = allowed_names(to), created_at = created_at, last_used_at = used_at,
     pending = call('SCARD', key('token', id, 'pending')), bytes = held,
+    owner = owner and names_of({owner})[1], expires_at = expires_at,
     approvers = call('HGET', key('token', id), 'approvers') or 1,
     max_bytes = share_of(args.max_bytes, max_memory, (inherited_by(id, held)))}
 end

@@ -10,7 +10,9 @@ local about = asker == args.token and args.about or nil
 
 local function stored(id) return Result{id = id, has_mail = has_mail(given_reader(), about), about = about} end
 
-if not token_is_valid(args.token, args.secret) then return Result{refusal = Refusal{outcome = 'unauthorized'}} end
+if not token_is_valid(args.token, args.secret) then
+  return Result{refusal = Refusal{outcome = token_refusal(args.token, args.secret)}}
+end
 local notice = key('notice', args.id)
 if exists(notice) then return stored(args.id) end
 local retried_id, is_same = earlier_request()

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: changes destinations devices group_labels names people recipients
+-- uses: changes destinations devices group_labels names people recipients revoking
 -- Removes a person or a group. The sweep reroutes its pending questions afterwards. Other records may keep its key,
 -- which no longer leads to any entry.
 
@@ -12,6 +12,7 @@ local was_default = default_person().key == entry.key
 call('HDEL', key('names'), args.name_key)
 call('HSET', key('removed'), entry.key, cjson.encode(entry))
 record_change(entry.kind .. '_removed', entry.name)
+revoke_tokens_of(entry.key, given_actor())
 queue_rerouting(entry.key)
 free_label(entry.key)
 

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: callback_queue cancelling changes tokens usage
+-- uses: audit cancelling changes revoking
 -- Removes a token, and starts to cancel its pending questions, even the kept ones. If a revoke of this name was
 -- interrupted, it takes that one further.
 
@@ -13,19 +13,12 @@ if already_applied() then return cjson.decode(call('GET', key('retry', args.chan
 
 local id = call('HGET', key('tokens'), args.name_key)
 if not id then
-  for name, text in pairs(as_table(call('HGETALL', key('cancelling')))) do
+  for name, text in pairs(args.owner and {} or as_table(call('HGETALL', key('cancelling')))) do
     local job = cjson.decode(text)
     if job.name_key == args.name_key then return result_for(name:match(':(.*)'), job, continue_cancelling(name)) end
   end
   return Result{outcome = 'missing'}
 end
+if args.owner and call('HGET', key('token', id), 'owner') ~= args.owner then return Result{outcome = 'missing'} end
 
-local job = {reason = args.reason, name_key = args.name_key, name = call('HGET', key('token', id), 'name'),
-  pending = call('SCARD', key('token', id, 'pending')), bytes = (usage_of(id))}
-record_change('token_revoked', job.name)
-drop_secrets(id, 0, true)
-call('HDEL', key('tokens'), args.name_key)
-call('DEL', key('token', id))
--- A worker removes the callback once it has sent all that waits.
-make_callback_due(id)
-return result_for(id, job, start_cancelling('token:' .. id, job))
+return result_for(id, revoke_token(id, args.name_key, given_actor()))

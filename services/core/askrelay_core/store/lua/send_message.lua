@@ -36,8 +36,7 @@ call('HSET', key('message', id), 'id', id, 'body', args.body, 'kind', kind, 'thr
 if kind == 'question' then
   attach_files('question', subject, args.files)
 elseif args.files then
-  local readers = kind == 'notice' and call('HGET', key(kind, subject), 'recipients')
-    or cjson.encode({default_recipient(cjson.decode(call('HGET', key('token', token), 'to'))).key})
+  local readers = kind == 'notice' and call('HGET', key(kind, subject), 'recipients') or first_writers(token)
   call('HSET', key('message', id), 'recipients', readers)
   attach_files('message', id, args.files)
 end

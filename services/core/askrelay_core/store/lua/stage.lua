@@ -69,6 +69,12 @@ local function index_names(names)
   end
 end
 
+-- The sweep checks the token against the other records, and then gives it its real expiry.
+local function index_owned_token(id, owner)
+  call('SADD', staged('owned', owner), id)
+  call('ZADD', staged('expiring'), 0, id)
+end
+
 local function index_file(id, file)
   call('HINCRBY', staged('quota'), file.owner, int(counted_size(file.size)))
   if not exists(staged('file', id, 'uses')) then call('ZADD', staged('uploads'), int(now + DAY), id) end
@@ -127,6 +133,7 @@ for _, record in ipairs(cjson.decode(args.records)) do
         highest_order = math.max(highest_order, value.order)
       end
       if name == 'names' then index_names(value) end
+      if name:find('^token:') and value.owner then index_owned_token(name:sub(7), value.owner) end
       if name:find('^callback:') then call('ZADD', staged('callbacks'), int(now), name:sub(10)) end
       -- A question asked during the backup can have a higher `order` than the counter in `meta`, so take the highest.
       -- Other hashes are left out, because there a field called `order` may be somebody's name.

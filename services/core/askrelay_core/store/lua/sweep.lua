@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: audit budget cancelling changes erasing escalation files holders objects questions recounting snapshot threads trail waiting
+-- uses: audit budget cancelling changes erasing escalation files holders objects questions recounting revoking snapshot threads trail waiting
 -- passes: gate
 -- Does the work that has come due: deadlines, escalations, expired leases, questions that nobody can collect,
 -- retention, and trimming the streams. Any replica may run it at any time.
@@ -38,6 +38,8 @@ for_each_due('deadlines', now, function(id)
     call('ZREM', key('asked'), id)
   end
 end)
+
+for_each_due('expiring', now, review_owned_token)
 
 for _, job in ipairs(call('HRANDFIELD', key('cancelling'), 10)) do
   attempt('cancelling', job, continue_cancelling)

@@ -8,7 +8,9 @@ local MAX_REPEATS = 5
 local MAX_BYTES = 30000
 local MAX_LOOKED_AT = 200
 
-if not token_is_valid(args.token, args.secret) then return Result{outcome = 'unauthorized'} end
+if not token_is_valid(args.token, args.secret) then
+  return Result{outcome = token_refusal(args.token, args.secret)}
+end
 if args.question and question_field(args.question, 'token') ~= args.token then return Result{outcome = 'missing'} end
 
 local reader = given_reader()

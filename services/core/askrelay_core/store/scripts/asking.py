@@ -149,7 +149,7 @@ async def read_own_question(connection: Connection, *, id: str, token: str, secr
 
 
 class OwnPage(NamedTuple):
-    outcome: Literal["ok", "unauthorized"]
+    outcome: Literal["ok", "unauthorized", "token_expired"]
     rows: list[Row]
     next_cursor: str | None
 

@@ -9,11 +9,12 @@ from importlib.resources import files
 from askrelay_core import limits
 from askrelay_core.identity import BOOTSTRAP_TOKEN, LOCAL_TOKEN, OWNER, SAMPLE_TOKEN
 from askrelay_core.push.destination import WEB_PUSH
+from askrelay_core.questions.model import Reason
 from askrelay_core.store.keys import KEYS
 from askrelay_core.store.rows import ANSWER_BUCKET_SECONDS, DEVICE_FIELDS, NOTICE_FIELDS, QUESTION_FIELDS
 from askrelay_core.store.scripts.signature import Signature
 
-_DEFINITION = re.compile(r"(?m)^local (?:function (\w+)\((?:.* end$|(?s:.*?)^end$)|(\w+) = \{.*\}$)")
+_DEFINITION = re.compile(r"(?m)^local (?:function (\w+)\((?:.* end$|(?s:.*?)^end$)|(\w+) = (?:\{.*\}|'[\\\d]*'|\d+)$)")
 _USES = re.compile(r"(?m)^-- uses: (.*)")
 _STRING_OR_COMMENT = re.compile(r"'(?:\\.|[^'\\\n])*'|--.*")
 _FOLDER = files("askrelay_core.store") / "lua"
@@ -91,6 +92,9 @@ def _constants(names: Names) -> list[str]:
         "SAMPLE_TOKEN": _string(SAMPLE_TOKEN.id),
         "LOCAL_TOKEN": _string(LOCAL_TOKEN),
         "BOOTSTRAP_TOKEN": _string(BOOTSTRAP_TOKEN),
+        "TOKEN_REVOKED": _string(Reason.TOKEN_REVOKED),
+        "TOKEN_EXPIRED": _string(Reason.TOKEN_EXPIRED),
+        "TOKENS_PER_PERSON": str(limits.TOKENS_PER_PERSON),
         "ANSWER_BUCKETS": _table(tuple(map(str, ANSWER_BUCKET_SECONDS))),
         "GROUP_LABELS": str(limits.GROUP_LABELS),
         "MAX_TIMEOUT": str(limits.MAX_TIMEOUT_MS),
@@ -112,7 +116,7 @@ def _constructor(name: str, fields: tuple[str, ...]) -> str:
 
 
 def _without_unused(source: str) -> str:
-    """Drops the functions and tables that a script never reaches, since Lua would build them on every run."""
+    """Drops the definitions that a script never reaches. Lua would build them on every run, and allows only 200."""
     while True:
         uses = Counter(re.findall(r"(?<![\w:])(?<![^.]\.)\w+", _STRING_OR_COMMENT.sub("", source)))
         unused = {found[0] for found in _DEFINITION.finditer(source) if uses[found[1] or found[2]] == 1}

@@ -8,7 +8,7 @@ from askrelay_core.store.scripts.shared import Found
 
 
 class BeginReply(NamedTuple):
-    outcome: Literal["ok", "unauthorized", "over_quota", "full"]
+    outcome: Literal["ok", "unauthorized", "token_expired", "over_quota", "full"]
     held_bytes: int
 
 

@@ -71,7 +71,7 @@ async def read_thread(
 
 
 class TakeReply(NamedTuple):
-    outcome: Literal["ok", "unauthorized", "missing"]
+    outcome: Literal["ok", "unauthorized", "token_expired", "missing"]
     messages: list[MessageRow]
     # Some did not fit.
     more: bool

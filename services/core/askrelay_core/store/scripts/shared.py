@@ -84,7 +84,15 @@ class Refusal(NamedTuple):
     """Why a question or a notice was not stored."""
 
     outcome: Literal[
-        "unauthorized", "late", "bad_recipient", "too_fast", "over_share", "full", "retry_conflict", "file_gone"
+        "unauthorized",
+        "token_expired",
+        "late",
+        "bad_recipient",
+        "too_fast",
+        "over_share",
+        "full",
+        "retry_conflict",
+        "file_gone",
     ]
     # For `bad_recipient`. `empty_group` is set if the token may ask that group, but it has no members.
     empty_group: str | None

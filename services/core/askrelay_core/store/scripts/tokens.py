@@ -8,9 +8,10 @@ from askrelay_core.store.scripts.shared import ActorArguments, Found, ValidNames
 
 
 class TokenCheck(NamedTuple):
-    outcome: Literal["ok", "unauthorized", "retired", "session_ended"]
+    outcome: Literal["ok", "unauthorized", "retired", "token_expired", "session_ended"]
     id: str
     name: str
+    expires_at: int | None
 
 
 @script
@@ -41,6 +42,31 @@ async def create_token(
     actor: ActorArguments,
 ) -> CreateTokenReply:
     """Creates a token. `approvers` is given if its questions need more than one yes."""
+
+
+# What `new_owned_token` in lua/lib/owned_tokens.lua returns.
+OwnedTokenOutcome = Literal["ok", "no_person", "past", "taken", "too_many"]
+
+
+class CreateOwnedTokenReply(NamedTuple):
+    outcome: OwnedTokenOutcome
+    name: str
+
+
+@script
+async def create_owned_token(
+    connection: Connection,
+    *,
+    id: str,
+    person: str,
+    label: str,
+    label_key: str,
+    expires_at: int | None,
+    digest: str,
+    change_id: str,
+    actor: ActorArguments,
+) -> CreateOwnedTokenReply:
+    """Creates a token for the person with this key."""
 
 
 class UpdateTokenReply(NamedTuple):
@@ -85,9 +111,20 @@ class RevokeReply(NamedTuple):
 
 @script
 async def revoke_token(
-    connection: Connection, *, name_key: str, reason: str, change_id: str, actor: ActorArguments
+    connection: Connection, *, name_key: str, owner: str | None, change_id: str, actor: ActorArguments
 ) -> RevokeReply:
-    """Removes a token, and cancels the first batch of its pending questions with `reason`."""
+    """Removes a token, and cancels the first batch of its pending questions. With `owner`, it must be theirs."""
+
+
+class RevokedCount(NamedTuple):
+    count: int
+
+
+@script
+async def revoke_tokens_of(
+    connection: Connection, *, person: str, change_id: str, actor: ActorArguments
+) -> RevokedCount:
+    """Revokes every token of the person with this key."""
 
 
 class TokenRow(NamedTuple):
@@ -101,6 +138,9 @@ class TokenRow(NamedTuple):
     # Its share, or None if there is no limit.
     max_bytes: int | None
     approvers: int
+    # The owner's name.
+    owner: str | None
+    expires_at: int | None
 
 
 class TokenList(NamedTuple):
@@ -108,8 +148,8 @@ class TokenList(NamedTuple):
 
 
 @script
-async def list_tokens(connection: Connection, *, max_bytes: int | None) -> TokenList:
-    """Lists every token. `max_bytes` is ASKRELAY_MAX_BYTES_PER_TOKEN."""
+async def list_tokens(connection: Connection, *, owner: str | None, max_bytes: int | None) -> TokenList:
+    """Lists every token, or those of the person with the key `owner`. `max_bytes` is ASKRELAY_MAX_BYTES_PER_TOKEN."""
 
 
 class Counted(NamedTuple):

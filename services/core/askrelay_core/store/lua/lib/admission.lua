@@ -11,7 +11,7 @@ local function admit(bytes)
   local allowed = cjson.decode(call('HGET', key('token', args.token), 'to'))
 
   local recipient
-  if args.to then recipient = entry_by_name(args.to) else recipient = default_recipient(allowed) end
+  if args.to then recipient = entry_by_name(args.to) else recipient = default_recipient(args.token, allowed) end
   local permitted = recipient and #allowed == 0
   for _, entry_key in ipairs(recipient and allowed or {}) do permitted = permitted or entry_key == recipient.key end
   if not (permitted and has_people(recipient)) then
@@ -28,6 +28,7 @@ local function admit(bytes)
   local inherited, has_changed = inherited_by(args.token, held)
   if has_changed then call('HSET', key('token', args.token), 'inherited', int(inherited)) end
   local share = share_of(args.max_bytes, limit, inherited)
+  held = held + usage_of_siblings(args.token)
   if share and held + bytes > share then
     return nil, Refusal{outcome = 'over_share', held_bytes = held, needed_bytes = bytes, max_bytes = share}
   end

@@ -37,10 +37,23 @@ local function count_this_minute(counter)
   if call('INCR', counter) == 1 then call('PEXPIRE', counter, MINUTE) end
 end
 
+-- Says whether a token is past its expiry, and so waits for the sweep to revoke it.
+local function token_has_expired(token)
+  local expires_at = call('HGET', key('token', token), 'expiresAt')
+  return expires_at and tonumber(expires_at) <= now
+end
+
 -- Says whether a token is still valid. `secret` is a digest, and is given only if the gateway could not check it.
 local function token_is_valid(token, secret)
-  if secret then return call('GET', key('secret', secret)) == token end
-  return exists(key('token', token))
+  if secret and call('GET', key('secret', secret)) ~= token then return false end
+  local name, expires_at = unpack(call('HMGET', key('token', token), 'name', 'expiresAt'))
+  return name and not (expires_at and tonumber(expires_at) <= now)
+end
+
+-- Returns the outcome for a token that is not valid.
+local function token_refusal(token, secret)
+  local has_expired = token_has_expired(token) or (secret and exists(key('secret', secret, 'expired')))
+  return has_expired and 'token_expired' or 'unauthorized'
 end
 
 -- Returns Redis's used memory and its limit, which is 0 if there is none. Where a script may not run INFO, the

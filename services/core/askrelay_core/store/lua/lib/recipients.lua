@@ -60,8 +60,12 @@ local function default_person()
 end
 
 -- Returns whom a token asks when it names nobody. `allowed` is its list, and an empty list means anyone.
-local function default_recipient(allowed)
-  if #allowed == 0 then return default_person() end
+local function default_recipient(token, allowed)
+  if #allowed == 0 then
+    local owner = call('HGET', key('token', token), 'owner')
+    if owner then return entry_by_key(owner) end
+    return default_person()
+  end
   for _, recipient in ipairs(allowed) do
     local entry = entry_by_key(recipient)
     if entry then return entry end

@@ -140,6 +140,15 @@ local function usage_of(token)
   return (records or 0) + (trail or 0) + (call('HGET', key('usage', 'unread'), token) or 0), tonumber(reserved or 0)
 end
 
+-- A person's tokens have one share between them, or making more would multiply it. Returns what the others hold.
+local function usage_of_siblings(token)
+  local owner, held = call('HGET', key('token', token), 'owner'), 0
+  for _, id in ipairs(owner and call('SMEMBERS', key('owned', owner)) or {}) do
+    if id ~= token then held = held + usage_of(id) end
+  end
+  return held
+end
+
 -- The first release had no shares, and an upgrade must not stop a token that it let grow. So the default share comes on
 -- top of what a token has `inherited`: the least that it has held since the upgrade. A new token has 0 there, and one
 -- of that release has nothing until it first asks. Returns those bytes, and whether the token's field is out of date.

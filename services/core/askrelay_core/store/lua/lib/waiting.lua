@@ -1,4 +1,4 @@
--- uses: questions
+-- uses: audit questions
 -- Whether an agent is waiting for a question, and whether it has received the ending.
 
 -- An agent counts as waiting for this long after its hold, so that two holds in a row show as one wait.
@@ -13,8 +13,11 @@ local KEY_OUTLIVES_COLLECTION = 10 * MINUTE
 -- Says whether this token asked the question, and may still read it.
 local function is_own_question(id, token, secret)
   local owner, status = unpack(call('HMGET', key('question', id), 'token', 'status'))
-  -- A revoked token's held calls may still learn that they were cancelled.
-  return owner == token and (status == 'cancelled' or token_is_valid(token, secret) or status_of(id) == 'cancelled')
+  if owner ~= token then return false end
+  -- The held calls of a revoked or expired token may still learn that they were cancelled.
+  if status == 'cancelled' or token_is_valid(token, secret) then return true end
+  if token_has_expired(token) then cancel(id, TOKEN_EXPIRED, BY_SERVER) end
+  return status_of(id) == 'cancelled'
 end
 
 local function stop_waiting(id, since)
