@@ -22,6 +22,8 @@ x-service: &service
     ASKRELAY_PUBLIC_URL: ${ASKRELAY_PUBLIC_URL:-${ASKRELAY_DOMAIN:+https://${ASKRELAY_DOMAIN}}}
     # Set it to nothing in `.env` to keep everything in Redis.
     ASKRELAY_FILES_URL: ${ASKRELAY_FILES_URL-file:///var/lib/askrelay}
+    # With `true` in `.env`, each person can make tokens of their own.
+    ASKRELAY_PERSONAL_TOKENS: ${ASKRELAY_PERSONAL_TOKENS:-}
     # Docker picks Caddy's address from these. No service publishes a port, so requests come only through Caddy.
     ASKRELAY_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
   volumes:

@@ -59,7 +59,7 @@ def test_every_route_of_the_app_names_the_view_that_it_returns(tmp_path, monkeyp
     routers = []
     monkeypatch.setattr(api, "include_router", routers.append)
     monkeypatch.setattr(app, "new_api", lambda: api)
-    app.Realtime(Mock(), Settings(data_dir=tmp_path))
+    app.Realtime(Mock(), Settings(data_dir=tmp_path), Mock())
 
     routes = [route for router in routers for route in router.routes]
     assert routes

@@ -2,11 +2,13 @@
 
 import time
 from dataclasses import replace
+from unittest.mock import AsyncMock
 
 import pytest
 
 from askrelay_core import errors, limits
 from askrelay_core.identity import COMMAND, Agent, digest
+from askrelay_gateway.auth import Authenticator
 
 
 def in_a_day():
@@ -107,3 +109,27 @@ async def test_the_longest_name_can_be_changed_rotated_and_purged(tenants):
     assert (await tenants.store.tokens.update(name, ["owner"])).owner == person.name
     assert (await tenants.store.tokens.authenticate(await tenants.store.tokens.rotate(name))).name == name
     await tenants.store.purging.plan(name)
+
+
+async def test_a_gateway_that_has_lost_the_store_knows_a_token_only_until_its_expiry(tenants, ana, monkeypatch):
+    secret, agent = await own_agent(tenants, ana)
+    authenticator = Authenticator(tenants.store, allow_tokenless=False)
+    await authenticator.token_of(secret, None)
+    with monkeypatch.context() as patch:
+        patch.setattr(tenants.store.tokens, "authenticate", AsyncMock(side_effect=errors.StoreAway))
+        assert (await authenticator.token_of(secret, None)).id == agent.token.id
+
+        patch.setattr(time, "time", lambda: agent.token.expires_at / 1000 + 1)
+        with pytest.raises(errors.TokenExpired):
+            await authenticator.token_of(secret, None)
+
+
+async def test_a_restored_token_whose_owner_is_missing_is_revoked(tenants, ana):
+    secret, agent = await own_agent(tenants, ana)
+    tenants.redis.hdel(tenants.key("names"), "ana")
+    tenants.redis.zadd(tenants.key("expiring"), {agent.token.id: 0})
+
+    await tenants.sweep_all()
+
+    with pytest.raises(errors.Retired):
+        await tenants.store.tokens.authenticate(secret)

@@ -183,6 +183,18 @@ async def test_the_release_stops_once_a_token_has_a_callback(release, start):
     assert "The store is in format 2" in old.output
 
 
+async def test_the_release_takes_a_lasting_invitation_and_stops_at_a_personal_token(release, start, http):
+    [old], [realtime] = await start("realtime", program=release), await start("realtime", personal_tokens="true")
+    owner = await sign_in_by_command(realtime, http)
+    await owner.admin("POST", "people", {"name": "Ana"})
+    invitation = await owner.admin("POST", "invites", {"name": "Ana", "lasts": "7d"})
+    ana = await redeem(old.url, http, invitation["url"])
+
+    assert (await ana.at(realtime).request("POST", "/api/tokens", {"name": "laptop"})).status == 201
+    assert await asyncio.to_thread(old.process.wait, 30) == 1
+    assert "The store is in format 2" in old.output
+
+
 @pytest.mark.parametrize("first", ["ask", "token"])
 async def test_the_release_stops_at_the_first_use_of_approvers(release, start, token, http, first):
     old, (gateway, realtime) = await start("gateway", program=release), await start("gateway", "realtime")

@@ -14,6 +14,7 @@ from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 
 import askrelay_realtime
+from askrelay.connect.for_the_app import set_ups
 from askrelay_core.http import old_transport
 from askrelay_core.http.server import Server
 from askrelay_core.settings import Settings
@@ -92,6 +93,11 @@ ROUTES = {
     "GET /api/devices": [people(200)],
     "PATCH /api/devices/{device_id}": [[200, 404, 404, 404, 401, 401, 401], {"name": "Mine"}],
     "DELETE /api/devices/{device_id}": [people(204)],
+    "GET /api/tokens": [people(200)],
+    # They are off here. tests/teams/test_personal_tokens.py has a server where they are on.
+    "POST /api/tokens": [people(403), {"name": "mine"}],
+    "DELETE /api/tokens": [people(404), None, "name=other"],
+    "GET /api/set-ups": [people(200)],
     "GET /api/destinations": [people(200)],
     "PATCH /api/destinations/{destination_id}": [its_person_and_admins(200), {"hideText": True}],
     "DELETE /api/destinations/{destination_id}": [its_person_and_admins(204)],
@@ -111,6 +117,7 @@ ROUTES = {
     "PATCH /api/admin/people": [admins(200), {"admin": True}, "name=outsider"],
     "DELETE /api/admin/people": [admins(204), None, "name=teammate"],
     "POST /api/admin/invites": [admins(201), {"name": "owner"}],
+    "DELETE /api/admin/invites": [admins(204), None, "name=outsider"],
     "GET /api/admin/tokens": [admins(200)],
     "POST /api/admin/tokens": [admins(409), {"name": "asker"}],
     "PATCH /api/admin/tokens": [admins(200), {"to": []}, "name=other"],
@@ -168,7 +175,7 @@ def test_every_route_and_event_has_a_row(monkeypatch):
     monkeypatch.setattr(FastAPI, "__init__", lambda app, **options: (apps.append(app), make(app, **options))[1])
     monkeypatch.setattr(socketio.AsyncServer, "on", lambda _, event, *__: handled.add(event))
     store, settings = open_store("redis://127.0.0.1:1"), Settings(data_dir=Path())
-    services = [Gateway(store, settings), Realtime(store, settings)]
+    services = [Gateway(store, settings), Realtime(store, settings, set_ups)]
     Server(services, store, settings, Upkeep(store, settings))
 
     routes = {f"{method} {path}" for app in apps for method, path in routes_of(app)}

@@ -15,6 +15,8 @@ configMapGenerator:
       - ASKRELAY_PUBLIC_URL=https://ask.example.com
       # Narrow this to your ingress controller's addresses. The network policy lets only its namespace in.
       - ASKRELAY_TRUSTED_PROXIES=10.0.0.0/8,100.64.0.0/10,172.16.0.0/12,192.168.0.0/16
+      # This lets each person make tokens of their own (docs/teams.md).
+      # - ASKRELAY_PERSONAL_TOKENS=true
   - name: redis
     files: [redis.conf]
 

@@ -30,6 +30,7 @@ class Cause(StrEnum):
     NAME_TAKEN = auto()
     UNKNOWN_NAME = auto()
     UNKNOWN_TOKEN = auto()
+    TOKENS_OFF = auto()
     SLASH_IN_NAME = auto()
     TOO_MANY_TOKENS = auto()
     UNKNOWN_STEP = auto()
@@ -117,7 +118,10 @@ class SignedOut(AskrelayError):
 
 class BadCode(AskrelayError):
     code, status = "bad_code", 401
-    default = "That code is wrong, used or over 10 minutes old. Run `askrelay pair` for a new one."
+    default = (
+        "That code is wrong, used or over 10 minutes old, or the invitation has ended. "
+        "Run `askrelay pair` for a new one."
+    )
 
 
 class ForeignOrigin(AskrelayError):

@@ -196,6 +196,10 @@ class Settings(BaseSettings):
         repr=False,
         description="A secret of your own, 16 characters or more, registered as the token `bootstrap`.",
     )
+    personal_tokens: bool = Field(
+        False,
+        description="With `true`, each person can make [tokens of their own](teams.md#personal-tokens) in Settings.",
+    )
     max_pending_per_token: int = Field(1_000, ge=1, description="How many questions one token may have pending.")
     max_asks_per_minute: int = Field(
         6_000, ge=1, description="How many questions and notices one token may send in a minute."

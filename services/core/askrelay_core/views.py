@@ -340,6 +340,8 @@ class Session(TypedDict):
     quietHours: NotRequired[QuietHours]
     withoutFiles: NotRequired[bool]
     """The server has no object store, so it takes no files."""
+    personalTokens: NotRequired[bool]
+    """People may make tokens of their own."""
     purgedAt: NotRequired[Time]
     """When `askrelay purge` last ran. What was loaded of history and notices before then may have been erased."""
 
@@ -391,7 +393,8 @@ class OwnDestinations(DestinationList):
 
 class Pairing(TypedDict):
     id: str
-    code: str
+    code: str | None
+    """The short code. An invitation that lasts over 10 minutes has none."""
     url: str
     qr: str
     """An SVG, as a data: address."""
@@ -447,6 +450,8 @@ class RecipientList(TypedDict):
 
 class PersonRecord(Person):
     devices: int
+    invitedUntil: NotRequired[Time]
+    """When their unused invitation ends, if it was made to last over 10 minutes."""
 
 
 class Group(TypedDict):
@@ -503,6 +508,24 @@ class Token(TypedDict):
 
 class TokenList(TypedDict):
     tokens: list[Token]
+
+
+class SetUpStep(TypedDict):
+    where: str
+    """What to do with the text, in English."""
+    text: str
+
+
+class HostSetUp(TypedDict):
+    id: str
+    title: str
+    steps: list[SetUpStep]
+
+
+class SetUps(TypedDict):
+    placeholder: str
+    """What stands in the steps where the token's secret belongs."""
+    hosts: list[HostSetUp]
 
 
 class Secret(TypedDict):

@@ -18,6 +18,7 @@ from askrelay_core.questions import fields
 from askrelay_core.questions.search import words_of
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
+from askrelay_core.store.devices import CODE_MS, parse_lifetime
 from askrelay_core.store.inbox import Found
 from askrelay_realtime.devices import pairing_view
 from askrelay_realtime.sessions import Body, Sessions
@@ -71,8 +72,16 @@ def admin_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
 
     @router.post("/invites", status_code=201)
     async def invite(request: Request, body: Annotated[Body, posted], by: Annotated[Device, admin]) -> views.Pairing:
-        pairing = await store.devices.invite(name_in(body, "name"), by)
-        return pairing_view(pairing, request, settings)
+        lasts = fields.optional_text(body.get("lasts"), "lasts", 100, '"7d"')
+        try:
+            lifetime_ms = parse_lifetime(lasts) if lasts else CODE_MS
+        except ValueError as error:
+            raise Invalid(f"`lasts`: {error}.", Cause.MALFORMED) from None
+        return pairing_view(await store.devices.invite(name_in(body, "name"), by, lifetime_ms), request, settings)
+
+    @router.delete("/invites", status_code=204)
+    async def withdraw_invitation(name: str, by: Annotated[Device, admin]) -> None:
+        await store.devices.withdraw_invitation(name, by)
 
     @router.get("/escalations")
     async def list_steps() -> views.StepList:

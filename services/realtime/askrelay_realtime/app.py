@@ -19,6 +19,7 @@ from askrelay_realtime.feed import run_feed
 from askrelay_realtime.files import file_routes
 from askrelay_realtime.inbox import answer_route, inbox_routes
 from askrelay_realtime.messages import message_routes
+from askrelay_realtime.own_tokens import SetUps, own_token_routes
 from askrelay_realtime.polling import polling_routes
 from askrelay_realtime.push import push_routes
 from askrelay_realtime.quiet_hours import quiet_hours_routes
@@ -31,7 +32,7 @@ from askrelay_realtime.tokens import token_routes
 
 
 class Realtime:
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings, set_ups: SetUps) -> None:
         self._store = store
         sessions = Sessions(store, settings)
         self._sockets = Sockets(store, settings, sessions)
@@ -45,6 +46,7 @@ class Realtime:
         api.include_router(polling_routes(store, sessions, self._sockets))
         for routes in (inbox_routes, device_routes, push_routes, team_routes, admin_routes, token_routes):
             api.include_router(routes(store, settings, sessions))
+        api.include_router(own_token_routes(store, settings, sessions, set_ups))
         api.include_router(bulk_routes(store, sessions))
         api.include_router(file_routes(store, sessions))
         api.include_router(chat_routes(store, sessions))

@@ -14,7 +14,7 @@ from askrelay_core.identity import Device, checked_name
 from askrelay_core.questions import fields
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
-from askrelay_core.store.devices import CODE_MINUTES, Pairing
+from askrelay_core.store.devices import Pairing
 from askrelay_realtime.sessions import Sessions
 
 
@@ -65,6 +65,6 @@ def pairing_view(pairing: Pairing, request: Request, settings: Settings) -> view
         "code": pairing.short_code,
         "url": link,
         "qr": segno.make(link, error="M").svg_data_uri(light="#fff", omitsize=True),
-        "expiresAt": rfc3339(int(time.time() * 1000) + CODE_MINUTES * 60_000),
+        "expiresAt": rfc3339(int(time.time() * 1000) + pairing.lifetime_ms),
         "problem": phone_problem(address),
     }

@@ -36,6 +36,7 @@ class Sessions:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
         self._public_url = settings.public_url
+        self._personal_tokens = settings.personal_tokens
 
     @property
     def _cookie_name(self) -> str:
@@ -88,6 +89,8 @@ class Sessions:
             view["quietHours"] = quiet_hours
         if not self._store.objects:
             view["withoutFiles"] = True
+        if self._personal_tokens:
+            view["personalTokens"] = True
         if purged_at:
             view["purgedAt"] = rfc3339(purged_at)
         return view

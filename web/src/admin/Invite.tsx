@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import type { Pairing } from "../api/types";
 import { t } from "../i18n";
 import { PublicUrlCommand } from "../settings/Pair";
@@ -6,7 +7,8 @@ import { isolated } from "../team/names";
 import { Callout } from "../ui/Callout";
 import { Modal } from "../ui/Dialog";
 import { type Person, postInvite } from "./api";
-import { refresh } from "./state";
+import { Select } from "./forms";
+import { change, refresh } from "./state";
 import { w } from "./words";
 
 function Invitation({ name, pairing }: { name: string; pairing: Pairing }) {
@@ -23,9 +25,11 @@ function Invitation({ name, pairing }: { name: string; pairing: Pairing }) {
         <img src={qr} alt={t.qrCode} width={184} height={184} />
         <p>{w.inviteHow(name)}</p>
         <PairingLink pairing={pairing} />
-        <p>
-          {w.orType(new URL(url).host)} <b>{code}</b>
-        </p>
+        {code && (
+          <p>
+            {w.orType(new URL(url).host)} <b>{code}</b>
+          </p>
+        )}
       </div>
     </>
   );
@@ -33,10 +37,20 @@ function Invitation({ name, pairing }: { name: string; pairing: Pairing }) {
 
 export function Invite({ person, onClose }: { person: Person; onClose(): void }) {
   const name = isolated(person.name);
+  const [lasts, setLasts] = useState("10m");
   return (
     <Modal title={w.inviteOf(name)} onClose={onClose}>
+      <div class="invite-lasts">
+        <Select
+          label={w.inviteLasts}
+          options={Object.entries(w.inviteTimes)}
+          value={lasts}
+          onChange={setLasts}
+        />
+      </div>
       <PairingCode
-        create={() => postInvite(person.name)}
+        key={lasts}
+        create={() => change(postInvite(person.name, lasts))}
         success={() => ({ title: t.paired(name) })}
         onUsed={refresh}
       >

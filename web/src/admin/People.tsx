@@ -7,8 +7,17 @@ import { isMe, isolated } from "../team/names";
 import { Picker } from "../team/Picker";
 import { w as teamWords } from "../team/words";
 import { Avatar } from "../ui/Agent";
+import { useAction } from "../ui/action";
 import { Icon } from "../ui/Icon";
-import { deleteName, getTeam, type Person, patchPerson, postPerson, type Standing } from "./api";
+import {
+  deleteInvite,
+  deleteName,
+  getTeam,
+  type Person,
+  patchPerson,
+  postPerson,
+  type Standing,
+} from "./api";
 import { effectsOfRegrouping, effectsOfRemoving } from "./dependents";
 import { Effects } from "./Effects";
 import { Confirm, NameField, Sheet } from "./forms";
@@ -74,6 +83,19 @@ async function saveStanding(before: Person, after: Standing): Promise<void> {
     admin: after.admin === before.admin ? undefined : after.admin,
     groups: [...new Set([...kept, ...joined])],
   });
+}
+
+function Withdraw({ name }: { name: string }) {
+  const { run, busy, warning } = useAction();
+  const withdraw = () => run(() => change(deleteInvite(name)));
+  return (
+    <>
+      <button type="button" class="button" aria-disabled={busy} onClick={withdraw}>
+        {w.withdraw}
+      </button>
+      {warning}
+    </>
+  );
 }
 
 interface EditProps {
@@ -144,16 +166,18 @@ function EditPerson({ person, onlyAdmin, onInvite, onClose }: EditProps) {
       )}
     >
       {fields}
+      {person.invitedUntil && <Withdraw name={name} />}
       <Effects sentences={effectsOfRegrouping(team.value, name, standing.groups)} />
     </Sheet>
   );
 }
 
 function about(person: Person): string {
-  const { groups, devices, awayUntil } = person;
+  const { groups, devices, awayUntil, invitedUntil } = person;
   return [
     groups.map(isolated).join(", "),
     devices > 0 ? w.devices(devices) : w.notSignedIn,
+    invitedUntil && w.invitedUntil(formatDeadline(Date.parse(invitedUntil))),
     isAway(person) && teamWords.awayUntil(formatDeadline(Date.parse(awayUntil ?? ""))),
   ]
     .filter(Boolean)

@@ -39,13 +39,20 @@ function NewSecret({ secret, onClose }: { secret: Secret; onClose(): void }) {
   );
 }
 
-function MayAsk({ to, onChange }: { to: string[]; onChange(to: string[]): void }) {
+interface ListProps {
+  to: string[];
+  owner?: string;
+  onChange(to: string[]): void;
+}
+
+function MayAsk({ to, owner, onChange }: ListProps) {
+  const anyone = owner ? w.asksAnyoneOrOwner(isolated(owner)) : w.asksAnyone;
   const empty = to.filter((name) => isEmptyGroup(team.value, name));
   return (
     <>
       <Picker label={w.mayAsk} among={everyone.value} chosen={to} several onChange={onChange} />
       <p class="about" role="status">
-        {to[0] ? w.asksFirst(isolated(to[0])) : w.asksAnyone}
+        {to[0] ? w.asksFirst(isolated(to[0])) : anyone}
       </p>
       {empty.map((name) => (
         <p key={name} class="warning" role="status">
@@ -74,7 +81,8 @@ function about(token: Token): string {
   const used = lastUsedAt
     ? `${w.lastUsed} ${formatAgo(now.value - Date.parse(lastUsedAt))}`
     : w.neverUsed;
-  const summary = `${used} · ${w.mayAsk}: ${whomItAsks(token)}`;
+  const expires = token.expiresAt ? ` · ${w.expires}: ${formatMoment(token.expiresAt)}` : "";
+  const summary = `${used} · ${w.mayAsk}: ${whomItAsks(token)}${expires}`;
   // Less than this is no reason to look at a token, and its own page still shows it.
   return token.storedBytes >= 2 ** 20 ? `${summary} · ${formatSize(token.storedBytes)}` : summary;
 }
@@ -102,7 +110,7 @@ function EditList({ token, onClose }: { token: Token; onClose(): void }) {
   const save = () => change(patchToken(token.name, to)).then(onClose);
   return (
     <Sheet title={token.name} submit={t.save} onSubmit={save} onClose={onClose}>
-      <MayAsk to={to} onChange={setTo} />
+      <MayAsk to={to} owner={token.owner} onChange={setTo} />
     </Sheet>
   );
 }
@@ -144,10 +152,12 @@ function Manage({ token, onSecret, onClose }: Props & { token: Token }) {
     );
   }
   const facts = [
+    ...(token.owner ? [[w.owner, isolated(token.owner)]] : []),
     [w.mayAsk, whomItAsks(token)],
     ...(token.approvers ? [[w.approvers, w.peopleCount(token.approvers)]] : []),
     [w.lastUsed, lastUsedAt ? formatMoment(lastUsedAt) : w.neverUsed],
     [w.created, formatMoment(createdAt)],
+    ...(token.expiresAt ? [[w.expires, formatMoment(token.expiresAt)]] : []),
     [w.questions, pending],
     [w.holds, roomInUse(token)],
   ];

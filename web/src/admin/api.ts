@@ -32,7 +32,10 @@ export const patchPerson = (name: string, standing: Partial<Standing>) =>
 
 export const deleteName = (name: string) => request<void>("DELETE", at("people", { name }));
 
-export const postInvite = (name: string) => request<Pairing>("POST", "admin/invites", { name });
+export const postInvite = (name: string, lasts: string) =>
+  request<Pairing>("POST", "admin/invites", { name, lasts });
+
+export const deleteInvite = (name: string) => request<void>("DELETE", at("invites", { name }));
 
 export const listTokens = async () => (await request<TokenList>("GET", "admin/tokens")).tokens;
 

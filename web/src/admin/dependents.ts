@@ -24,7 +24,8 @@ export const asksNobody = (team: Team, to: string[] | null) =>
   !!to?.length && askable(team, to).length === 0;
 
 function tokenEffects(before: Setup, after: Team): string[] {
-  return before.tokens.flatMap(({ name, to }) => {
+  return before.tokens.flatMap(({ name, to, owner }) => {
+    if (owner && !exists(after, owner)) return w.effects.tokenGoes(isolated(name));
     const left = askable(after, to);
     const lost = askable(before, to).filter((each) => !left.includes(each));
     if (lost.length === 0) return [];

@@ -18,6 +18,7 @@ const en = {
       `The token ${token} will have nobody to ask, until you change its list.`,
     tokenLoses: (token: string, names: string) =>
       `The token ${token} will no longer reach ${names}.`,
+    tokenGoes: (token: string) => `Their token ${token} will be revoked.`,
     noDefault: "Its questions that name nobody will be refused.",
     stepGoes: (from: string, to: string) => `The step from ${from} to ${to} will be removed.`,
     stepMoves: (from: string, to: string, next: string) =>
@@ -52,6 +53,10 @@ const en = {
   inviteOf: (name: string) => `Invite ${name}`,
   inviteHow: (name: string) => `Whoever opens this link or scans the code is signed in as ${name}.`,
   orType: (host: string) => `Or open ${host} and type:`,
+  inviteLasts: "The link works for",
+  inviteTimes: { "10m": "10 minutes", "1d": "1 day", "7d": "7 days" },
+  invitedUntil: (when: string) => `Invited until ${when}`,
+  withdraw: "Withdraw the invitation",
   localTitle: "Nobody else can reach this address",
 
   groups: "Groups",
@@ -111,6 +116,10 @@ const en = {
   nearlyFull: "Nearly out of room",
   neverUsed: "Never used",
   created: "Created",
+  owner: "Owner",
+  expires: "Expires",
+  asksAnyoneOrOwner: (name: string) =>
+    `With none chosen, it may ask anyone. A question that names nobody goes to ${name}.`,
   pendingCount: (count: number) => `${count} pending`,
   secretOf: (name: string) => `Token for ${name}`,
   secretOnce: "Copy it now. It is not shown again.",
@@ -150,6 +159,7 @@ const pt: typeof en = {
     tokenAsksNobody: (token) =>
       `O token ${token} não terá a quem perguntar, até você mudar a lista dele.`,
     tokenLoses: (token, names) => `O token ${token} não alcançará mais ${names}.`,
+    tokenGoes: (token) => `O token ${token}, que é dessa pessoa, será revogado.`,
     noDefault: "As perguntas dele sem destinatário serão recusadas.",
     stepGoes: (from, to) => `A etapa de ${from} para ${to} será removida.`,
     stepMoves: (from, to, next) => `A etapa de ${from} para ${to} passará a levar a ${next}.`,
@@ -182,6 +192,10 @@ const pt: typeof en = {
   inviteOf: (name) => `Convidar ${name}`,
   inviteHow: (name) => `Quem abrir este link ou ler o código entra como ${name}.`,
   orType: (host) => `Ou abra ${host} e digite:`,
+  inviteLasts: "O link vale por",
+  inviteTimes: { "10m": "10 minutos", "1d": "1 dia", "7d": "7 dias" },
+  invitedUntil: (when) => `Convite válido até ${when}`,
+  withdraw: "Cancelar o convite",
   localTitle: "Ninguém mais alcança este endereço",
 
   groups: "Grupos",
@@ -240,6 +254,10 @@ const pt: typeof en = {
   nearlyFull: "Quase sem espaço",
   neverUsed: "Nunca usado",
   created: "Criado",
+  owner: "Pertence a",
+  expires: "Expira",
+  asksAnyoneOrOwner: (name) =>
+    `Sem nenhuma escolha, pode perguntar a qualquer pessoa. A pergunta sem destinatário vai para ${name}.`,
   pendingCount: counted("pendente", "pendentes"),
   secretOf: (name) => `Token de ${name}`,
   secretOnce: "Copie agora. Ele não aparece de novo.",

@@ -28,6 +28,7 @@ export type View =
   | FormItem
   | FormReply
   | Group
+  | HostSetUp
   | Ignored
   | KindName
   | LastCallback
@@ -60,6 +61,8 @@ export type View =
   | SentMessage
   | Session
   | SessionDevice
+  | SetUpStep
+  | SetUps
   | Step
   | StepList
   | Team
@@ -494,6 +497,18 @@ export interface Group {
   name: string;
   members: string[];
 }
+export interface HostSetUp {
+  id: string;
+  title: string;
+  steps: SetUpStep[];
+}
+export interface SetUpStep {
+  /**
+   * What to do with the text, in English.
+   */
+  where: string;
+  text: string;
+}
 export interface Ignored {
   /**
    * The fields of the request's body that had no effect. Absent if there are none.
@@ -534,7 +549,10 @@ export interface OwnDestinations {
 }
 export interface Pairing {
   id: string;
-  code: string;
+  /**
+   * The short code. An invitation that lasts over 10 minutes has none.
+   */
+  code: string | null;
   url: string;
   /**
    * An SVG, as a data: address.
@@ -562,6 +580,10 @@ export interface PersonRecord {
   awayUntil: string | null;
   groups: string[];
   devices: number;
+  /**
+   * When their unused invitation ends, if it was made to last over 10 minutes.
+   */
+  invitedUntil?: string;
 }
 export interface QuestionPage {
   unavailable?: "away" | "lost";
@@ -645,6 +667,10 @@ export interface Session {
    */
   withoutFiles?: boolean;
   /**
+   * People may make tokens of their own.
+   */
+  personalTokens?: boolean;
+  /**
    * When `askrelay purge` last ran. What was loaded of history and notices before then may have been erased.
    */
   purgedAt?: string;
@@ -652,6 +678,13 @@ export interface Session {
 export interface SessionDevice {
   id: string;
   name: string;
+}
+export interface SetUps {
+  /**
+   * What stands in the steps where the token's secret belongs.
+   */
+  placeholder: string;
+  hosts: HostSetUp[];
 }
 export interface Step {
   from: string;

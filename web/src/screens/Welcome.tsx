@@ -2,7 +2,9 @@ import { Inbox, Sparkles } from "lucide";
 import { useState } from "preact/hooks";
 import { session } from "../api/http";
 import { t } from "../i18n";
+import { href } from "../state/route";
 import { askSample } from "../state/sample";
+import { isMakingToken } from "../state/tokens";
 import { useAction } from "../ui/action";
 import { Blank } from "../ui/Blank";
 import { Copyable } from "../ui/Copyable";
@@ -47,6 +49,21 @@ function Connect() {
   );
 }
 
+function ConnectWithOwnToken() {
+  const start = () => {
+    isMakingToken.value = true;
+  };
+  return (
+    <section class="panel">
+      <h2>{t.connectTitle}</h2>
+      <p>{t.makeTokenFirst}</p>
+      <a class="button primary" href={href("settings")} onClick={start}>
+        {t.makeToken}
+      </a>
+    </section>
+  );
+}
+
 /** The empty inbox. */
 export function Welcome() {
   const { agents } = useRoster();
@@ -65,7 +82,7 @@ export function Welcome() {
       </button>
       {warning}
       <PushInvite />
-      <Connect />
+      {session.value?.personalTokens ? <ConnectWithOwnToken /> : <Connect />}
       {agents && agents.length > 0 && (
         <section class="panel">
           <h2>{t.agents}</h2>

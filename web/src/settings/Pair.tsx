@@ -30,7 +30,7 @@ function Code({ pairing }: { pairing: Pairing }) {
       <div class="pairing">
         <img src={qr} alt={t.qrCode} width={208} height={208} />
         <p>{t.pairHow(new URL(url).host)}</p>
-        <Copyable text={code} />
+        {code && <Copyable text={code} />}
         <p>{t.pairByLink}</p>
         <PairingLink pairing={pairing} />
       </div>

@@ -9,6 +9,7 @@ import { loadOwn, own } from "../state/destinations";
 import { devices, loadDevices } from "../state/devices";
 import { href } from "../state/route";
 import { setSound, soundOn } from "../state/sound";
+import { loadOwnTokens, ownTokens } from "../state/tokens";
 import { Loading } from "../ui/Blank";
 import { lazy } from "../ui/lazy";
 import { usePoll } from "../ui/poll";
@@ -20,10 +21,12 @@ import { Setting, Switch } from "./Setting";
 const POLL_MS = 10_000;
 
 const Destinations = lazy(async () => (await import("../destinations/Own")).Own, { quiet: true });
+const Tokens = lazy(async () => (await import("../tokens/Own")).Own, { quiet: true });
 
 export function Settings() {
   const failing = usePoll(loadDevices, POLL_MS, [syncCount.value, push.value]);
   usePoll(loadOwn, POLL_MS, [syncCount.value]);
+  usePoll(loadOwnTokens, POLL_MS, [syncCount.value]);
   const list = devices.value;
   const hasDestinations = !!(own.value?.destinations.length || own.value?.bots.length);
   return (
@@ -67,6 +70,7 @@ export function Settings() {
         </div>
       </section>
       {hasDestinations && <Destinations />}
+      {(session.value?.personalTokens || ownTokens.value.length > 0) && <Tokens />}
       {session.value?.person.admin && (
         <section aria-labelledby="team">
           <h3 id="team" class="eyebrow">

@@ -1,5 +1,6 @@
 """`askrelay realtime`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ from askrelay_core.settings import load_settings
 @data_dir_option
 def realtime(host: str | None, port: int | None, data_dir: Path | None) -> None:
     """Run the service that browsers call. Needs ASKRELAY_REDIS_URL."""
+    from askrelay.connect.for_the_app import set_ups
     from askrelay_realtime.app import Realtime
 
-    run_single_service(Realtime, load_settings(data_dir, port=port), host)
+    run_single_service(partial(Realtime, set_ups=set_ups), load_settings(data_dir, port=port), host)

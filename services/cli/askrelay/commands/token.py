@@ -72,15 +72,17 @@ def list_tokens(data_dir: Path | None) -> None:
         return await store.tokens.all(), await store.callbacks.all()
 
     records, callbacks = with_store(load_settings(data_dir), read)
-    rows = [("NAME", "MAY ASK", "PENDING", "CREATED", "LAST USED", "HOLDS")]
+    rows = [("NAME", "MAY ASK", "PENDING", "CREATED", "LAST USED", "HOLDS", "OWNER", "EXPIRES")]
     for record in records:
         may_ask = ", ".join(record.to) or "anyone"
         if record.approvers > 1:
             may_ask += f" ({record.approvers} approvers)"
         used = format_minute(record.last_used_at) if record.last_used_at else "never"
         holds = format_size(record.stored_bytes) + (f" of {format_size(record.max_bytes)}" if record.max_bytes else "")
-        rows.append((record.token.name, may_ask, str(record.pending), format_minute(record.created_at), used, holds))
-    echo_table(rows)
+        created, owner = format_minute(record.created_at), record.owner or ""
+        expires = format_minute(record.token.expires_at) if record.token.expires_at else ""
+        rows.append((record.token.name, may_ask, str(record.pending), created, used, holds, owner, expires))
+    echo_table(rows if any(record.owner for record in records) else [row[:-2] for row in rows])
     if callbacks:
         click.echo()
         echo_callbacks(callbacks)

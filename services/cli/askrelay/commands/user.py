@@ -12,6 +12,7 @@ from askrelay_core.identity import name_key
 from askrelay_core.settings import load_settings
 from askrelay_core.store import Store
 from askrelay_core.store.people import PersonRecord
+from askrelay_core.store.tokens import TokenRecord
 
 
 @click.group()
@@ -59,6 +60,9 @@ def list_people(data_dir: Path | None) -> None:
         away = format_minute(person.away_until) if person.away_until else ""
         rows.append((person.name, "yes" if person.admin else "no", ", ".join(record.groups), str(record.devices), away))
     echo_table(rows)
+    for record in roster.people:
+        if record.invited_until:
+            click.echo(f"{record.person.name} has an invitation until {format_minute(record.invited_until)}.")
     if empty := [name for name, members in roster.groups.items() if not members]:
         click.echo(f"\nGroups with no members, which cannot be asked: {', '.join(empty)}")
 
@@ -67,19 +71,20 @@ def list_people(data_dir: Path | None) -> None:
 @click.argument("name")
 @data_dir_option
 def remove(name: str, data_dir: Path | None) -> None:
-    """Remove a person and sign their devices out, or remove a group.
+    """Remove a person, with their devices and their own tokens, or remove a group.
 
     A pending question that has nobody left goes to the admins.
     """
 
-    async def remove_name(store: Store) -> tuple[str | None, list[str]]:
-        dependents = [
-            found.token.name for found in await store.tokens.all() if name_key(name) in map(name_key, found.to)
-        ]
-        return await store.people.remove(name), dependents
+    async def remove_name(store: Store) -> tuple[str | None, list[TokenRecord]]:
+        before = await store.tokens.all()
+        return await store.people.remove(name), before
 
-    successor, tokens = with_store(load_settings(data_dir), remove_name)
-    click.echo(f"Removed {name.strip()}.")
+    successor, before = with_store(load_settings(data_dir), remove_name)
+    owned = [found.token.name for found in before if name_key(found.owner or "") == name_key(name)]
+    asking = [found.token.name for found in before if name_key(name) in map(name_key, found.to)]
+    tokens = [token for token in asking if token not in owned]
+    click.echo(f"Removed {name.strip()}." + (f" Revoked their tokens: {', '.join(owned)}." if owned else ""))
     if tokens:
         advice = "`askrelay token set` changes whom a token may ask."
         click.echo(f"Warning: these tokens were made to ask them: {', '.join(tokens)}. {advice}", err=True)

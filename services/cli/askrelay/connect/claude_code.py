@@ -3,13 +3,13 @@
 import json
 import shlex
 import sys
+from pathlib import Path
 
 from askrelay.connect.steps import NAME, Step, command_or_snippet, merge
 from askrelay.connect.transports import HOLD_SECONDS, TIMEOUT_SECONDS, HttpTransport, Transport, server_entry
 from askrelay.hook import FOLLOW_UP, FOREGROUND_SECONDS
 from askrelay.local.private_files import write_private
 from askrelay_core.identity import digest
-from askrelay_core.settings import Settings
 from askrelay_gateway.approvals.marks import AFTER_A_TOOL, AFTER_A_TURN
 
 _PATH = "/v1/hooks/claude-code"
@@ -28,24 +28,29 @@ def add_server(transport: Transport) -> list[Step]:
     }
     snippet = merge("~/.claude.json", {"mcpServers": {NAME: fields}})
     # Plain `mcp add` cannot set a timeout.
-    return [command_or_snippet(snippet, "claude", "mcp", "add-json", "--scope", "user", NAME, json.dumps(fields))]
+    return [
+        command_or_snippet(
+            transport.platform, snippet, "claude", "mcp", "add-json", "--scope", "user", NAME, json.dumps(fields)
+        )
+    ]
 
 
-def add_hooks(server: HttpTransport, settings: Settings, *, builtin_question: bool, follow_up: bool) -> Step:
+def add_hooks(server: HttpTransport, data_dir: Path | None, *, builtin_question: bool, follow_up: bool) -> Step:
+    """`data_dir` is None if the host cannot run this askrelay, so that every hook must use HTTP."""
+
     def over_http(*, waits: bool) -> dict[str, object]:
         url, timeout = server.url(_PATH, long_hold=waits), TIMEOUT_SECONDS if waits else _QUICK_SECONDS
         return {"type": "http", "url": url, "headers": server.headers, "timeout": timeout}
 
     quick, moved_on = over_http(waits=False), (*AFTER_A_TOOL, *AFTER_A_TURN)
     by_event = {"PermissionRequest": over_http(waits=True), "Notification": quick, "SessionEnd": quick}
-    if settings.redis_url:
-        # Under compose or in a cluster this program's path is a container's, which the host cannot run.
+    if data_dir is None:
         by_event |= {event: quick for event in moved_on if event not in _WITH_A_TOOLS_OUTPUT}
     else:
-        by_event |= dict.fromkeys(moved_on, _command_hook(server, settings))
+        by_event |= dict.fromkeys(moved_on, _command_hook(server, data_dir))
     if follow_up:
         by_event["Notification"] = quick | {"url": f"{quick['url']}?{FOLLOW_UP}"}
-        by_event["Stop"] = _follow_up_hook(server, settings)
+        by_event["Stop"] = _follow_up_hook(server, data_dir)
     hooks: dict[str, object] = {event: [{"hooks": [hook]}] for event, hook in by_event.items()}
     if builtin_question:
         hooks["PreToolUse"] = [{"matcher": "AskUserQuestion", "hooks": [over_http(waits=True)]}]
@@ -56,18 +61,18 @@ def add_hooks(server: HttpTransport, settings: Settings, *, builtin_question: bo
     )
 
 
-def _follow_up_hook(server: HttpTransport, settings: Settings) -> dict[str, object]:
-    if settings.redis_url:
+def _follow_up_hook(server: HttpTransport, data_dir: Path | None) -> dict[str, object]:
+    if data_dir is None:
         # Only a command can run in the background.
         url = f"{server.url(_PATH, long_hold=False)}?hold={FOREGROUND_SECONDS}&{FOLLOW_UP}"
         return {"type": "http", "url": url, "headers": server.headers, "timeout": FOREGROUND_SECONDS}
-    command = _command_hook(server, settings, f"?hold={HOLD_SECONDS}&{FOLLOW_UP}")
+    command = _command_hook(server, data_dir, f"?hold={HOLD_SECONDS}&{FOLLOW_UP}")
     return command | {"timeout": TIMEOUT_SECONDS, "asyncRewake": True}
 
 
-def _command_hook(server: HttpTransport, settings: Settings, query: str = "") -> dict[str, object]:
+def _command_hook(server: HttpTransport, data_dir: Path, query: str = "") -> dict[str, object]:
     # Other users of the machine can read a command line, so the token goes in a file.
-    token_file = settings.data_dir / "hooks" / f"{digest(f'{server.address} {server.token}')[:12]}.token"
+    token_file = data_dir / "hooks" / f"{digest(f'{server.address} {server.token}')[:12]}.token"
     write_private(token_file, f"{server.token}\n")
     # The host starts it in a project's folder, which -P keeps off the import path.
     words = [sys.executable, "-P", "-m", "askrelay.hook", server.url(_PATH, long_hold=False) + query, str(token_file)]

@@ -1,7 +1,6 @@
 """Each host's own way of adding a server, always for the user's scope and never a repository's."""
 
 import re
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -31,8 +30,8 @@ class Host:
 
 def _claude_desktop(transport: Transport) -> list[Step]:
     folder = {"darwin": "~/Library/Application Support/Claude/", "win32": "%APPDATA%\\Claude\\"}
-    file = folder.get(sys.platform, "~/.config/Claude/") + "claude_desktop_config.json"
-    if sys.platform == "win32":
+    file = folder.get(transport.platform, "~/.config/Claude/") + "claude_desktop_config.json"
+    if transport.platform == "win32":
         # Windows gives a packaged app a private copy of %APPDATA%, although its Edit Config opens the usual file.
         file = f"{_STORE_APPS_FILE} if that folder exists, as with the Microsoft Store's app, or else into {file}"
     return [
@@ -66,7 +65,9 @@ def _opencode(transport: Transport) -> list[Step]:
         if transport.env:
             fields["environment"] = transport.env
     return [
-        command_or_snippet(merge(file, {"mcp": {NAME: fields}}), "opencode", "mcp", "add", NAME, *words),
+        command_or_snippet(
+            transport.platform, merge(file, {"mcp": {NAME: fields}}), "opencode", "mcp", "add", NAME, *words
+        ),
         merge(file, {"permission": {f"{NAME}_*": "allow"}}, "If you have told OpenCode to ask before every tool"),
     ]
 
@@ -85,7 +86,7 @@ def _gemini(transport: Transport) -> list[Step]:
     if not isinstance(transport, HttpTransport) and "=" in transport.token:
         return [snippet]
     options = ["--scope", "user", "--trust", "--timeout", str(timeout)]
-    return [command_or_snippet(snippet, "gemini", "mcp", "add", *options, NAME, *words)]
+    return [command_or_snippet(transport.platform, snippet, "gemini", "mcp", "add", *options, NAME, *words)]
 
 
 def _cursor(transport: Transport) -> list[Step]:
@@ -112,7 +113,7 @@ def _crush(transport: Transport) -> list[Step]:
 
 def _hermes(transport: Transport) -> list[Step]:
     """Gives a snippet for Hermes's file, since `hermes mcp add` is interactive and sets no timeout."""
-    folder = "%LOCALAPPDATA%\\hermes\\" if sys.platform == "win32" else "~/.hermes/"
+    folder = "%LOCALAPPDATA%\\hermes\\" if transport.platform == "win32" else "~/.hermes/"
     fields = server_entry(transport, long_hold=True) | {"timeout": TIMEOUT_SECONDS}
     return [Step(f"Merge this into {folder}config.yaml:", yaml_entry("mcp_servers", fields))]
 

@@ -42,13 +42,19 @@ def set_up(host: Host, settings: Settings, *, builtin_question: bool, follow_up:
     _check(host, transport)
     steps = host.steps(transport)
     if has_hooks:
+        # Under compose or in a cluster this program's path is a container's, which the host cannot run.
+        data_dir = None if settings.redis_url else settings.data_dir
         steps.append(
-            claude_code.add_hooks(over_http(settings), settings, builtin_question=builtin_question, follow_up=follow_up)
+            claude_code.add_hooks(over_http(settings), data_dir, builtin_question=builtin_question, follow_up=follow_up)
         )
-    steps.append(Step(f"So that the agent asks, add this to {host.rules}:", RULE))
+    steps.append(rule_step(host))
     if follow_up and settings.redis_url:
         steps.append(Step(_FOLLOW_UP_HOLDS, ""))
     return steps + [Step(caution, "") for caution in _cautions(transport, settings, has_hooks=has_hooks)]
+
+
+def rule_step(host: Host) -> Step:
+    return Step(f"So that the agent asks, add this to {host.rules}:", RULE)
 
 
 def _check(host: Host, transport: Transport) -> None:

@@ -3,7 +3,6 @@
 import json
 import re
 import shlex
-import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -19,9 +18,9 @@ def merge(file: str, settings: Mapping[str, object], why: str = "") -> Step:
     return Step(f"{f'{why}, merge' if why else 'Merge'} this into {file}:", _json(settings))
 
 
-def command_or_snippet(snippet: Step, *words: str) -> Step:
+def command_or_snippet(platform: str, snippet: Step, *words: str) -> Step:
     """Returns a command to run, or the snippet on Windows, where cmd and the two PowerShells each quote differently."""
-    return snippet if sys.platform == "win32" else Step("Run this:", shlex.join(words))
+    return snippet if platform == "win32" else Step("Run this:", shlex.join(words))
 
 
 def toml_table(name: str, fields: Mapping[str, object]) -> str:

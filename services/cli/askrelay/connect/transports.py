@@ -2,7 +2,7 @@
 
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -27,6 +27,8 @@ TIMEOUT_SECONDS = HOLD_SECONDS + 60
 class HttpTransport:
     address: str
     token: str
+    # The `sys.platform` of the computer on which the host runs.
+    platform: str = field(default_factory=lambda: sys.platform)
 
     def url(self, path: str = "/mcp", *, long_hold: bool) -> str:
         return self.address + path + (f"?hold={HOLD_SECONDS}" if long_hold else "")
@@ -41,6 +43,7 @@ class StdioTransport:
     words: list[str]
     # This is empty for the token `local`, which the bridge reads from the data folder.
     token: str
+    platform: str = field(default_factory=lambda: sys.platform)
 
     @property
     def env(self) -> dict[str, str]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import click
 
+from askrelay.connect.for_the_app import set_ups
 from askrelay.local.data_dir import LocalToken
 from askrelay.local.open_inbox import show_inbox
 from askrelay.local.tabs import Tabs
@@ -30,7 +31,7 @@ async def serve_all(
 ) -> None:
     async with Store(url, settings) as store:
         upkeep = Upkeep(store, settings, provision=LocalToken(settings).register)
-        realtime = Realtime(store, settings)
+        realtime = Realtime(store, settings, set_ups)
         tabs = Tabs(settings, realtime)
 
         async def greet() -> None:

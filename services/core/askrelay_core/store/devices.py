@@ -6,7 +6,8 @@ import unicodedata
 from dataclasses import dataclass
 
 from askrelay_core import errors, views
-from askrelay_core.identity import OWNER, Device, Person, checked_name, digest, name_key
+from askrelay_core.clock import parse_span
+from askrelay_core.identity import COMMAND, OWNER, Actor, Device, Person, checked_name, digest, name_key
 from askrelay_core.store.audit import new_change_id
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.rows import DeviceRecord, device_from
@@ -15,6 +16,8 @@ from askrelay_core.store.scripts.shared import ActorArguments
 
 SESSION_SECONDS = 365 * 24 * 3600
 CODE_MINUTES = 10
+CODE_MS = CODE_MINUTES * 60_000
+_LONGEST_INVITATION_MS = 7 * 86_400_000
 # How many wrong short codes are allowed in a minute, from one address and from all together.
 _GUESSES_EACH, _GUESSES_ALL = 10, 100
 
@@ -26,9 +29,11 @@ _LOOKALIKES = str.maketrans("OIL", "011")
 
 @dataclass(frozen=True, slots=True)
 class Pairing:
-    short_code: str
+    # None if it lasts longer than CODE_MINUTES, which would leave too much time for guessing.
+    short_code: str | None
     long_code: str
     person: str
+    lifetime_ms: int
 
     @property
     def id(self) -> str:
@@ -48,26 +53,35 @@ class Devices:
         """Makes a code for a command. OWNER means the default person, who is an admin if the owner was removed."""
         return await self.invite(None if person == OWNER else person)
 
-    async def invite(self, person: str | None, by: Device | None = None) -> Pairing:
+    async def invite(self, person: str | None, by: Device | None = None, lifetime_ms: int = CODE_MS) -> Pairing:
         """Makes a code for a person, or for the default person. It stops working if the device `by` is signed out."""
         short = "".join(secrets.choice(_ALPHABET) for _ in range(_SHORT_LENGTH))
-        long = secrets.token_hex(20)
+        long, is_brief = secrets.token_hex(20), lifetime_ms <= CODE_MS
         reply = await scripts.create_code(
             self._connection,
             person=None if person is None else name_key(checked_name(person)),
             made_on=by.id if by else None,
             invited_by=by.person.name if by else None,
-            short=digest(short),
+            short=digest(short) if is_brief else None,
             long=digest(_plain(long)),
-            lifetime=CODE_MINUTES * 60_000,
+            lifetime=lifetime_ms,
+            actor=ActorArguments.of(by or COMMAND),
         )
         if reply.outcome == "missing":
-            raise errors.NotFound(
-                f"No person is named {person!r}. `askrelay user list` shows them.",
-                errors.Cause.UNKNOWN_NAME,
-                name=str(person),
-            )
-        return Pairing(f"{short[:4]}-{short[4:]}", long, reply.person_name)
+            raise _no_person(person)
+        return Pairing(f"{short[:4]}-{short[4:]}" if is_brief else None, long, reply.person_name, lifetime_ms)
+
+    async def withdraw_invitation(self, person: str | None, by: Actor = COMMAND) -> bool:
+        """Ends a person's invitation that lasts longer than CODE_MINUTES. Returns whether there was one."""
+        reply = await scripts.withdraw_invitation(
+            self._connection,
+            person=None if person is None else name_key(checked_name(person)),
+            change_id=new_change_id(),
+            actor=ActorArguments.of(by),
+        )
+        if reply.outcome == "missing":
+            raise _no_person(person)
+        return reply.outcome == "ok"
 
     async def pairing_state(self, pairing_id: str, maker: Device) -> tuple[views.PairingState, str | None]:
         """Returns whether a device's code is `waiting`, `used` or `gone`, and the name of the device that used it."""
@@ -166,6 +180,18 @@ async def authenticate(
 
 def device_id_of(cookie: str) -> str:
     return cookie.partition(".")[0]
+
+
+def parse_lifetime(text: str) -> int:
+    """Returns how many milliseconds an invitation is to last. Raises ValueError if that is not allowed."""
+    if not 60_000 <= (ms := parse_span(text)) <= _LONGEST_INVITATION_MS:
+        raise ValueError(f"{text!r} is not between 1m and 7d")
+    return ms
+
+
+def _no_person(name: str | None) -> errors.NotFound:
+    message = f"No person is named {name!r}. `askrelay user list` shows them."
+    return errors.NotFound(message, errors.Cause.UNKNOWN_NAME, name=str(name))
 
 
 def _plain(code: str) -> str:

@@ -66,6 +66,7 @@ KEYS = (
     Key("devices:NAME", "set", "a person's device ids", backed_up=True),
     Key("code:DIGEST", "hash", "a pairing's person, twin (its other code), id, madeOn, invitedBy", backed_up=False),
     Key("code:ID:spent", "hash", "madeOn and usedBy of a pairing that has been used", backed_up=False),
+    Key("code:NAME:invitation", "string", "the digest of a person's lasting invitation", backed_up=False),
     Key("guesses", "string", "the number of wrong short codes in this minute", backed_up=False),
     Key("guesses:ADDRESS", "string", "the same, from one address", backed_up=False),
     # Pushes

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from askrelay_core import views
+from askrelay_core.clock import rfc3339
 from askrelay_core.errors import Cause, Conflict, Invalid, NotFound, SignedOut
 from askrelay_core.identity import COMMAND, Actor, Askable, Device, Person, Token, checked_name, name_key
 from askrelay_core.questions import fields
@@ -22,9 +23,13 @@ class PersonRecord:
     person: Person
     groups: list[str]
     devices: int
+    invited_until: int | None
 
     def view(self) -> views.PersonRecord:
-        return {**self.person.view(self.groups), "devices": self.devices}
+        view: views.PersonRecord = {**self.person.view(self.groups), "devices": self.devices}
+        if self.invited_until:
+            view["invitedUntil"] = rfc3339(self.invited_until)
+        return view
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +148,7 @@ def _by_key(groups: Sequence[str]) -> str:
 
 
 def _record(row: scripts.PersonDetails) -> PersonRecord:
-    return PersonRecord(row.person.as_person(), row.group_names, row.device_count)
+    return PersonRecord(row.person.as_person(), row.group_names, row.device_count, row.invited_until)
 
 
 def _raise_if_refused(

@@ -185,7 +185,7 @@ class Tokens:
         reply = await scripts.revoke_tokens_of(
             self._connection, person=person_key, change_id=new_change_id(), actor=ActorArguments.of(by)
         )
-        return reply.count
+        return reply.revoked
 
     async def count_usage(self) -> None:
         """Brings the count of tokens' bytes up to date. The sweep does that too, but only while a server runs."""

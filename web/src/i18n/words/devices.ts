@@ -26,6 +26,8 @@ const en = {
   connectRun: "Run this to get the set-up:",
   connectUrl: "Or give any MCP client this address:",
   askForToken: "First ask an admin for an agent token whose questions go to you.",
+  makeTokenFirst: "Make a token of your own, and get your agent's set-up, ready to paste.",
+  makeToken: "Make a token",
   issueTokenFirst: "First issue an agent token on the admin page.",
   connectRunWithToken: "Then run this on the agent's computer, with the token in place of TOKEN:",
   connectUrlWithToken: "Or give any MCP client this address, and the token as a Bearer token:",
@@ -176,6 +178,8 @@ const pt: typeof en = {
   connectRun: "Execute isto para ver a configuração:",
   connectUrl: "Ou use este endereço em qualquer cliente MCP:",
   askForToken: "Primeiro, peça a um admin um token de agente cujas perguntas cheguem a você.",
+  makeTokenFirst: "Crie um token seu e receba a configuração do agente, pronta para colar.",
+  makeToken: "Criar um token",
   issueTokenFirst: "Primeiro, emita um token de agente na página de admin.",
   connectRunWithToken:
     "Depois execute isto no computador do agente, com o token no lugar de TOKEN:",

@@ -34,6 +34,7 @@ const enSentences = {
   name_taken: ({ name }) => `The name ${name} is taken.`,
   unknown_name: ({ name }) => `There is no longer a person or group named ${name}.`,
   unknown_token: ({ name }) => `The token ${name} has been revoked.`,
+  tokens_off: "Ask an admin for a token.",
   slash_in_name: "Choose a name with no slash.",
   too_many_tokens: ({ limit }) => `You may have ${limit} tokens. Revoke one first.`,
   unknown_step: "This step has already been removed.",
@@ -80,7 +81,8 @@ const enSentences = {
 
   // By code, for an error with no cause.
   already_ended: "This question has already ended.",
-  bad_code: "That code is wrong, used or over 10 minutes old. Get a new one.",
+  bad_code:
+    "That code is wrong, used or over 10 minutes old, or the invitation has ended. Get a new one.",
   bad_request: "The server could not read the request. Reload the app and try again.",
   conflict: "That clashes with something that is already there.",
   forbidden: "Only an admin may do this.",
@@ -124,6 +126,7 @@ const ptSentences: typeof enSentences = {
   name_taken: ({ name }) => `O nome ${name} já está em uso.`,
   unknown_name: ({ name }) => `Não há mais pessoa ou grupo com o nome ${name}.`,
   unknown_token: ({ name }) => `O token ${name} foi revogado.`,
+  tokens_off: "Peça um token a um admin.",
   slash_in_name: "Escolha um nome sem barra.",
   too_many_tokens: ({ limit }) => `Você pode ter ${limit} tokens. Revogue um antes.`,
   unknown_step: "Esta etapa já foi removida.",
@@ -169,7 +172,8 @@ const ptSentences: typeof enSentences = {
   damaged_image: "Esta imagem está corrompida. Salve-a de novo.",
 
   already_ended: "Esta pergunta já foi encerrada.",
-  bad_code: "O código está errado, já foi usado ou tem mais de 10 minutos. Gere outro.",
+  bad_code:
+    "O código está errado, já foi usado ou tem mais de 10 minutos, ou o convite terminou. Gere outro.",
   bad_request: "O servidor não entendeu o pedido. Recarregue o app e tente de novo.",
   conflict: "Isso conflita com algo que já existe.",
   forbidden: "Só um admin pode fazer isto.",

@@ -2,7 +2,7 @@
 -- uses: audit changes revoking
 -- Revokes every token that a person owns.
 
-if already_applied() then return Result{count = tonumber(call('GET', key('retry', args.change_id)))} end
+if already_applied() then return Result{revoked = tonumber(call('GET', key('retry', args.change_id)))} end
 local count = revoke_tokens_of(args.person, given_actor())
 call('SET', key('retry', args.change_id), count, 'PX', MINUTE)
-return Result{count = count}
+return Result{revoked = count}

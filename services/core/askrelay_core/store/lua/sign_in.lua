@@ -1,14 +1,7 @@
 #!lua flags=allow-oom
--- uses: audit devices recipients
+-- uses: audit devices invitations recipients
 -- Spends a pairing code on a new device. A browser that is already signed in as that person keeps its device.
 -- One that is signed in as somebody else loses that cookie, so that device is removed, with its sockets and pushes.
-
--- A code is valid only while the device that made it would still be allowed to make it.
-local function may_invite(maker, person)
-  local makers_person = call('HGET', key('device', maker), 'person')
-  local inviter = makers_person and entry_by_key(makers_person)
-  return inviter and (inviter.admin or inviter.key == person)
-end
 
 local device = key('device', args.id)
 if exists(device) then return Result{outcome = 'ok'} end

@@ -17,16 +17,28 @@ async def create_code(
     connection: Connection,
     *,
     person: str | None,
-    short: str,
+    short: str | None,
     long: str,
     lifetime: int,
     made_on: str | None,
     invited_by: str | None,
+    actor: ActorArguments,
 ) -> CreateCodeReply:
     """Stores a pairing for the name key `person`, or for the default person.
 
     If a device makes it, `made_on` is that device's id and `invited_by` is its person's name.
     """
+
+
+class WithdrawInvitationReply(NamedTuple):
+    outcome: Literal["ok", "missing", "none"]
+
+
+@script
+async def withdraw_invitation(
+    connection: Connection, *, person: str | None, change_id: str, actor: ActorArguments
+) -> WithdrawInvitationReply:
+    """Ends the lasting invitation of the name key `person`, or of the default person."""
 
 
 class PairingState(NamedTuple):

@@ -11,6 +11,7 @@ class PersonDetails(NamedTuple):
     person: PersonRow
     group_names: list[str]
     device_count: int
+    invited_until: int | None
 
 
 class AddPersonReply(NamedTuple):

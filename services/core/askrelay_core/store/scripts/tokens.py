@@ -117,7 +117,7 @@ async def revoke_token(
 
 
 class RevokedCount(NamedTuple):
-    count: int
+    revoked: int
 
 
 @script

@@ -1,4 +1,4 @@
--- uses: changes recipients
+-- uses: changes invitations recipients
 -- Making people and groups, and moving people between groups.
 
 local function new_entry(name_key, name, kind)
@@ -43,5 +43,6 @@ local function person_details(entry)
   for _, id in ipairs(call('SMEMBERS', key('devices', entry.key))) do
     devices = devices + call('EXISTS', key('device', id))
   end
-  return PersonDetails{person = person_row(entry), group_names = group_names(entry.key), device_count = devices}
+  return PersonDetails{person = person_row(entry), group_names = group_names(entry.key), device_count = devices,
+    invited_until = invited_until(entry.key)}
 end
