@@ -55,7 +55,7 @@ async def test_an_admin_makes_an_invitation_for_a_week_and_withdraws_it(phone, p
     await entry(phone, "People", "Ana").click()
     await button(dialog(phone), "Invite").click()
     await expect(dialog(phone)).to_contain_text("and type:")
-    await dialog(phone).get_by_label("The link works for").select_option("7 days")
+    await dialog(phone).get_by_label("Works for").select_option("7 days")
     await expect(dialog(phone).get_by_role("timer")).to_contain_text("d ")
     await expect(dialog(phone)).not_to_contain_text("and type:")
     link = await dialog(phone).locator(".link code").inner_text()

@@ -448,10 +448,13 @@ class RecipientList(TypedDict):
 # The admin's records
 
 
-class PersonRecord(Person):
-    devices: int
+class Invited(TypedDict):
     invitedUntil: NotRequired[Time]
     """When their unused invitation ends, if it was made to last over 10 minutes."""
+
+
+class PersonRecord(Person, Invited):
+    devices: int
 
 
 class Group(TypedDict):

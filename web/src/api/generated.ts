@@ -30,6 +30,7 @@ export type View =
   | Group
   | HostSetUp
   | Ignored
+  | Invited
   | KindName
   | LastCallback
   | LastPush
@@ -515,6 +516,12 @@ export interface Ignored {
    */
   ignored?: string[];
 }
+export interface Invited {
+  /**
+   * When their unused invitation ends, if it was made to last over 10 minutes.
+   */
+  invitedUntil?: string;
+}
 /**
  * What a person wrote to an agent. It is never an answer or an approval.
  */
@@ -579,11 +586,8 @@ export interface PersonRecord {
   admin: boolean;
   awayUntil: string | null;
   groups: string[];
-  devices: number;
-  /**
-   * When their unused invitation ends, if it was made to last over 10 minutes.
-   */
   invitedUntil?: string;
+  devices: number;
 }
 export interface QuestionPage {
   unavailable?: "away" | "lost";

@@ -26,10 +26,8 @@ class PersonRecord:
     invited_until: int | None
 
     def view(self) -> views.PersonRecord:
-        view: views.PersonRecord = {**self.person.view(self.groups), "devices": self.devices}
-        if self.invited_until:
-            view["invitedUntil"] = rfc3339(self.invited_until)
-        return view
+        invitation: views.Invited = {"invitedUntil": rfc3339(self.invited_until)} if self.invited_until else {}
+        return {**self.person.view(self.groups), "devices": self.devices, **invitation}
 
 
 @dataclass(frozen=True, slots=True)
