@@ -63,6 +63,12 @@ ROUTES = {
     "POST /api/session": [anyone(401), {"code": "a-wrong-long-code"}],
     "GET /api/session": [people(200)],
     "DELETE /api/session": [people(204)],
+    # This server has no identity provider. tests/sign_on has one.
+    "GET /auth/login": [anyone(404)],
+    "GET /auth/callback": [anyone(404)],
+    "GET /api/sign-on": [anyone(200)],
+    "GET /api/sign-on/account": [people(200)],
+    "POST /api/sign-on/account": [people(404)],
     "GET /api/questions": [people(200)],
     "GET /api/questions/{question_id}": [AND_ADMINS],
     "POST /api/questions/{question_id}/answer": [ITS_PEOPLE, {"answer": "A"}],
@@ -184,7 +190,7 @@ def test_every_route_and_event_has_a_row(monkeypatch):
         routes |= {
             f"{method} {path.rstrip('/')}"
             for path in texts_in(inspect.getsource(type(service)))
-            if path.startswith("/") and path not in ("/", "/api/", "/v1/")
+            if path.startswith("/") and path not in ("/", "/api/", "/auth/", "/v1/")
             for method in (("GET",) if "socket.io" in path else ("GET", "POST", "DELETE"))
         }
     # The socket has its own table, and /metrics its own port.

@@ -41,6 +41,11 @@ class Cause(StrEnum):
     NO_CALLBACK = auto()
     UNKNOWN_QUESTION = auto()
     ANOTHER_PERSON = auto()
+    NO_PROVIDER = auto()
+    OTHER_ADDRESS = auto()
+    NO_INVITATIONS = auto()
+    NOT_ADMITTED = auto()
+    NOT_LINKED = auto()
     BAD_RECIPIENT = auto()
     LAST_ADMIN = auto()
     LOOP = auto()
@@ -185,6 +190,11 @@ class OverShare(OverLimit):
 class TooManyGuesses(AskrelayError):
     code, status = "too_many_guesses", 429
     default = "Too many wrong codes. Wait a minute, or open the link that `askrelay pair` prints."
+
+
+class ProviderAway(AskrelayError):
+    code, status = "provider_away", 503
+    default = "askrelay cannot use its identity provider just now. `askrelay doctor` says why."
 
 
 class StoreError(AskrelayError):

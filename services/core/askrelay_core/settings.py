@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import platformdirs
 import structlog
@@ -20,7 +20,7 @@ from askrelay_client.setting_names import warning_about
 from askrelay_client.settings import DEFAULT_PORT as DEFAULT_PORT
 from askrelay_client.settings import FILE_NAME as FILE_NAME
 from askrelay_client.settings import ClientSettings
-from askrelay_core import limits
+from askrelay_core import limits, sign_on
 from askrelay_core.clock import parse_duration, parse_seconds
 from askrelay_core.errors import SetupError
 from askrelay_core.files_url import checked_files_url
@@ -175,6 +175,24 @@ class Settings(BaseSettings):
     slack_api_url: ApiOrigin = Field(
         "https://slack.com", description="Where Slack's Web API is, with or without `/api`."
     )
+    oidc_issuer: Annotated[str, AfterValidator(sign_on.checked_issuer)] = Field(
+        "", description="The OpenID Connect provider for [single sign-on](sign-on.md). It needs the next three too."
+    )
+    oidc_client_id: Annotated[str, AfterValidator(sign_on.unquoted)] = Field(
+        "", description="askrelay's client ID at that provider."
+    )
+    oidc_client_secret: str = Field("", repr=False, description="Its secret. Only the realtime service needs it.")
+    oidc_allow: Annotated[tuple[str, ...], NoDecode, BeforeValidator(sign_on.read_allowed)] = Field(
+        (), description="Who may join: comma-separated `domain:example.com` and `group:NAME` entries, or `*`."
+    )
+    oidc_groups_claim: str = Field("groups", description="The claim that lists a person's groups at the provider.")
+    oidc_groups: Annotated[tuple[tuple[str, str], ...], NoDecode, BeforeValidator(sign_on.read_mapped_groups)] = Field(
+        (), description="The groups that follow the provider's, as comma-separated `theirs=ours` pairs."
+    )
+    oidc_admin_group: Annotated[str, AfterValidator(sign_on.unquoted), AfterValidator(sign_on.group_key)] = Field(
+        "", description="The provider's group whose members are admins. With none, the provider changes no role."
+    )
+    oidc_only: bool = Field(False, description="`true` turns invitations off, but for `askrelay pair` on the server.")
     hold_seconds: Annotated[float, BeforeValidator(lambda value: parse_seconds(str(value)))] | None = Field(
         None,
         description="How long a call blocks before it returns `pending`, in place of each host's own hold.",
@@ -240,6 +258,12 @@ class Settings(BaseSettings):
     @property
     def replicas_to_confirm(self) -> int:
         return int("+sentinel://" in self.redis_url) if self.redis_min_replicas is None else self.redis_min_replicas
+
+    @property
+    def sign_on_mode(self) -> Literal["offered", "only"] | None:
+        if not self.oidc_issuer:
+            return None
+        return "only" if self.oidc_only else "offered"
 
     @property
     def file(self) -> Path:

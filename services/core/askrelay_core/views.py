@@ -332,6 +332,27 @@ class QuietHours(QuietSetting):
     endsAt: Time
 
 
+SignOnMode = Literal["offered", "only"]
+
+
+class SignOn(TypedDict):
+    provider: str | None
+    """The host name of the identity provider, or null if there is none."""
+    only: bool
+    """Whether invitations are off."""
+
+
+class SignOnAccount(TypedDict):
+    account: str | None
+    """The address or name of the account at the provider that this person has linked."""
+    admitted: bool
+
+
+class SignOnLink(TypedDict):
+    url: str
+    """Where the browser must go next."""
+
+
 class Session(TypedDict):
     person: Person
     device: SessionDevice
@@ -342,6 +363,8 @@ class Session(TypedDict):
     """The server has no object store, so it takes no files."""
     personalTokens: NotRequired[bool]
     """People may make tokens of their own."""
+    signOn: NotRequired[SignOnMode]
+    """The server has an identity provider. With `only`, invitations are off."""
     purgedAt: NotRequired[Time]
     """When `askrelay purge` last ran. What was loaded of history and notices before then may have been erased."""
 

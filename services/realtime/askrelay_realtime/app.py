@@ -25,6 +25,7 @@ from askrelay_realtime.push import push_routes
 from askrelay_realtime.quiet_hours import quiet_hours_routes
 from askrelay_realtime.refusals import refusal_response
 from askrelay_realtime.sessions import Sessions
+from askrelay_realtime.sign_on.routes import SignOn
 from askrelay_realtime.sockets import Sockets
 from askrelay_realtime.static import app_files, with_browser_headers
 from askrelay_realtime.team import team_routes
@@ -36,11 +37,13 @@ class Realtime:
         self._store = store
         sessions = Sessions(store, settings)
         self._sockets = Sockets(store, settings, sessions)
+        self._sign_on = SignOn(store, settings, sessions)
 
         api = new_api()
         api.exception_handler(AskrelayError)(refusal_response)
         api.routes.append(answer_route(store, sessions))
         api.include_router(sessions.routes())
+        api.include_router(self._sign_on.routes())
         api.include_router(quiet_hours_routes(store, sessions))
         api.include_router(destination_routes(store, sessions))
         api.include_router(polling_routes(store, sessions, self._sockets))
@@ -63,13 +66,14 @@ class Realtime:
             return self._sockets
         if scope["type"] != "http":
             return None
-        if scope["path"].startswith("/api/"):
+        if scope["path"].startswith(("/api/", "/auth/")):
             return self._api
         return self._files if scope["method"] in ("GET", "HEAD") else None
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as jobs:
             jobs.create_task(self._sockets.run())
+            jobs.create_task(self._sign_on.run())
             jobs.create_task(run_feed(self._store, self._sockets))
 
     def gauges(self) -> list[Gauge]:

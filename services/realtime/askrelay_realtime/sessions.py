@@ -37,6 +37,7 @@ class Sessions:
         self._store = store
         self._public_url = settings.public_url
         self._personal_tokens = settings.personal_tokens
+        self._sign_on = settings.sign_on_mode
 
     @property
     def _cookie_name(self) -> str:
@@ -50,11 +51,15 @@ class Sessions:
             raise SignedOut
         return cookie
 
+    def unchecked_cookie(self, request: Request) -> str:
+        """Returns the cookie, or "", even of a request from another site. The caller must prove the person's intent."""
+        return request.cookies.get(self._cookie_name, "")
+
     async def device(self, request: Request, response: Response) -> Device:
         """Returns the signed-in device, or raises SignedOut. Only the cookie counts, never an agent's token."""
         cookie = self.cookie_of(request)
         device = await self._store.devices.authenticate(cookie)
-        self._set_cookie(request, response, cookie, SESSION_SECONDS)
+        self.set_cookie(request, response, cookie)
         return device
 
     async def admin(self, request: Request, response: Response) -> Device:
@@ -91,6 +96,8 @@ class Sessions:
             view["withoutFiles"] = True
         if self._personal_tokens:
             view["personalTokens"] = True
+        if self._sign_on:
+            view["signOn"] = self._sign_on
         if purged_at:
             view["purgedAt"] = rfc3339(purged_at)
         return view
@@ -104,13 +111,10 @@ class Sessions:
             body = await read_object(request)
             code = fields.text(body.get("code"), "code", 1000, '"ABCD-EFGH"')
             keep_person = fields.boolean(body.get("keepPerson"), "keepPerson", False)
-            name = _device_name(request.headers.get("user-agent", ""))
-            old_cookie, address = (
-                request.cookies.get(self._cookie_name, ""),
-                request.client.host if request.client else "",
-            )
+            name, old_cookie = device_name(request), self.unchecked_cookie(request)
+            address = request.client.host if request.client else ""
             cookie = await self._store.devices.sign_in(code, name, old_cookie, address, keep_person=keep_person)
-            self._set_cookie(request, response, cookie, SESSION_SECONDS)
+            self.set_cookie(request, response, cookie)
             return await self.view(await self._store.devices.authenticate(cookie))
 
         @router.get("/api/session")
@@ -122,17 +126,18 @@ class Sessions:
             device = await self._store.devices.authenticate(self.cookie_of(request))
             await self._store.devices.sign_out(device, device.id)
             response = Response(status_code=204)
-            self._set_cookie(request, response, "", 0)
+            self.set_cookie(request, response, "", 0)
             return response
 
         return router
 
-    def _set_cookie(self, request: Request, response: Response, cookie: str, seconds: int) -> None:
+    def set_cookie(self, request: Request, response: Response, cookie: str, seconds: int = SESSION_SECONDS) -> None:
         secure = app_origin(request, self._public_url).startswith("https:")
         response.set_cookie(self._cookie_name, cookie, seconds, httponly=True, samesite="lax", secure=secure)
 
 
-def _device_name(user_agent: str) -> str:
+def device_name(request: Request) -> str:
+    user_agent = request.headers.get("user-agent", "")
     browser = next((name for mark, name in _BROWSERS.items() if mark in user_agent), "Browser")
     system = next((name for name in _SYSTEMS if name in user_agent), None)
     return f"{browser} on {system}" if system else browser

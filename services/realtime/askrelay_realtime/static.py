@@ -46,7 +46,7 @@ def with_browser_headers(app: ASGIApp) -> ASGIApp:
 
 
 def _caching(path: str, status: int) -> str:
-    if path.startswith("/api/") or status >= 400:
+    if path.startswith(("/api/", "/auth/")) or status >= 400:
         return "no-store"
     # An asset's name holds its content's hash.
     return "public, max-age=31536000, immutable" if path.startswith("/assets/") else "no-cache"

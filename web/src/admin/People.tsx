@@ -1,5 +1,6 @@
 import { QrCode, ShieldCheck, Trash2 } from "lucide";
 import { useState } from "preact/hooks";
+import { session } from "../api/http";
 import { t } from "../i18n";
 import { formatDeadline } from "../i18n/time";
 import { Switch } from "../settings/Setting";
@@ -55,6 +56,8 @@ function useStanding(person?: Person, onlyAdmin = false) {
   );
   return { fields, standing: { admin, groups: newGroup.trim() ? [...chosen, newGroup] : chosen } };
 }
+
+const canInvite = () => session.value?.signOn !== "only";
 
 function AddPerson({ onAdded, onClose }: { onAdded(person: Person): void; onClose(): void }) {
   const [name, setName] = useState("");
@@ -140,6 +143,7 @@ function EditPerson({ person, onlyAdmin, onInvite, onClose }: EditProps) {
         onClose={back}
       >
         <p>{isMe(name) ? w.removeSelfWhy : w.removePersonWhy}</p>
+        {session.value?.signOn && <p>{w.removeSignOnWhy}</p>}
         <Effects sentences={effectsOfRemoving(team.value, name)} />
       </Confirm>
     );
@@ -152,10 +156,12 @@ function EditPerson({ person, onlyAdmin, onInvite, onClose }: EditProps) {
       onClose={onClose}
       actions={(run) => (
         <>
-          <button type="button" class="quiet" onClick={() => run(() => saveThen(onInvite))}>
-            <Icon of={QrCode} />
-            {w.invite}
-          </button>
+          {canInvite() && (
+            <button type="button" class="quiet" onClick={() => run(() => saveThen(onInvite))}>
+              <Icon of={QrCode} />
+              {w.invite}
+            </button>
+          )}
           {!onlyAdmin && (
             <button type="button" class="quiet danger" onClick={() => setAsking("remove")}>
               <Icon of={Trash2} />
@@ -210,7 +216,9 @@ export function People({ people }: { people: Person[] }) {
     <>
       <Section
         title={w.people}
-        add={{ text: w.add, label: w.addPerson, onClick: () => setOpen({}) }}
+        add={
+          canInvite() ? { text: w.add, label: w.addPerson, onClick: () => setOpen({}) } : undefined
+        }
       >
         <Entries entries={entries} find={w.findPerson} />
       </Section>

@@ -42,6 +42,7 @@ const en = {
   devices: counted("device", "devices"),
   notSignedIn: "Not signed in",
   newGroup: "New group (optional)",
+  removeSignOnWhy: "If single sign-on still admits them, they can come back as a new person.",
   removePersonWhy:
     "They are signed out on every device at once. Questions that were for them alone go to the admins.",
   removeSelfWhy: "This is you. You will be signed out, and only another admin can add you again.",
@@ -181,6 +182,8 @@ const pt: typeof en = {
   devices: counted("dispositivo", "dispositivos"),
   notSignedIn: "Sem sessão aberta",
   newGroup: "Novo grupo (opcional)",
+  removeSignOnWhy:
+    "Se o login único ainda aceitar essa conta, ela pode voltar como uma nova pessoa.",
   removePersonWhy:
     "A pessoa sai de todos os dispositivos na hora. As perguntas que eram só dela vão para os admins.",
   removeSelfWhy: "É você. Sua sessão termina, e só outro admin pode adicionar você de novo.",

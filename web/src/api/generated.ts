@@ -64,6 +64,9 @@ export type View =
   | SessionDevice
   | SetUpStep
   | SetUps
+  | SignOn
+  | SignOnAccount
+  | SignOnLink
   | Step
   | StepList
   | Team
@@ -675,6 +678,10 @@ export interface Session {
    */
   personalTokens?: boolean;
   /**
+   * The server has an identity provider. With `only`, invitations are off.
+   */
+  signOn?: "offered" | "only";
+  /**
    * When `askrelay purge` last ran. What was loaded of history and notices before then may have been erased.
    */
   purgedAt?: string;
@@ -689,6 +696,29 @@ export interface SetUps {
    */
   placeholder: string;
   hosts: HostSetUp[];
+}
+export interface SignOn {
+  /**
+   * The host name of the identity provider, or null if there is none.
+   */
+  provider: string | null;
+  /**
+   * Whether invitations are off.
+   */
+  only: boolean;
+}
+export interface SignOnAccount {
+  /**
+   * The address or name of the account at the provider that this person has linked.
+   */
+  account: string | null;
+  admitted: boolean;
+}
+export interface SignOnLink {
+  /**
+   * Where the browser must go next.
+   */
+  url: string;
 }
 export interface Step {
   from: string;

@@ -3,6 +3,9 @@ import { explain } from "../api/refusals";
 import { t } from "../i18n";
 import { linkRefusal, signIn } from "../state/session";
 import { Copyable } from "../ui/Copyable";
+import { lazy } from "../ui/lazy";
+
+const SignOn = lazy(async () => (await import("../signOn/parts")).Button, { quiet: true });
 
 export function SignIn() {
   const [code, setCode] = useState("");
@@ -21,6 +24,7 @@ export function SignIn() {
     <main class="page sign-in">
       <img src="/icon.svg" alt="askrelay" width={56} height={56} />
       <h1>{t.signInTitle}</h1>
+      <SignOn />
       <form class="panel" onSubmit={onSubmit}>
         <p>{t.signInHow}</p>
         <label for="code">{t.signInCode}</label>
@@ -47,7 +51,7 @@ export function SignIn() {
       <section class="panel">
         <h2>{t.getCode.title}</h2>
         <p>{t.getCode.elsewhere}</p>
-        <p>{t.getCode.team}</p>
+        <p class="by-invitation">{t.getCode.team}</p>
         <p>{t.getCode.command}</p>
         <Copyable text="askrelay pair" />
       </section>

@@ -22,6 +22,7 @@ const POLL_MS = 10_000;
 
 const Destinations = lazy(async () => (await import("../destinations/Own")).Own, { quiet: true });
 const Tokens = lazy(async () => (await import("../tokens/Own")).Own, { quiet: true });
+const Account = lazy(async () => (await import("../signOn/parts")).Account, { quiet: true });
 
 export function Settings() {
   const failing = usePoll(loadDevices, POLL_MS, [syncCount.value, push.value]);
@@ -69,6 +70,7 @@ export function Settings() {
           )}
         </div>
       </section>
+      {session.value?.signOn && <Account />}
       {hasDestinations && <Destinations />}
       {(session.value?.personalTokens || ownTokens.value.length > 0) && <Tokens />}
       {session.value?.person.admin && (

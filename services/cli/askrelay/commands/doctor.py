@@ -12,6 +12,7 @@ from structlog.testing import capture_logs
 from askrelay.doctor.findings import Finding, fault, note, ok
 from askrelay.doctor.network import check_public_url, check_remote, check_vapid_subject
 from askrelay.doctor.server import check_log, check_server
+from askrelay.doctor.sign_on import check_provider
 from askrelay.doctor.store import check_store
 from askrelay.local import instance
 from askrelay.options import data_dir_option
@@ -61,6 +62,7 @@ def _examine(folder: Path) -> Iterator[Finding]:
     yield from check_log(folder, running)
     yield from check_public_url(settings, running)
     yield from check_vapid_subject(settings)
+    yield from check_provider(settings)
     yield from check_store(settings, running)
 
 

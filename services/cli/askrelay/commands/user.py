@@ -11,7 +11,8 @@ from askrelay.tables import echo_table, format_minute
 from askrelay_core.identity import name_key
 from askrelay_core.settings import load_settings
 from askrelay_core.store import Store
-from askrelay_core.store.people import PersonRecord
+from askrelay_core.store.people import PersonRecord, Roster
+from askrelay_core.store.scripts.identities import Account
 from askrelay_core.store.tokens import TokenRecord
 
 
@@ -53,12 +54,19 @@ def set_person(
 @data_dir_option
 def list_people(data_dir: Path | None) -> None:
     """List the people and their groups."""
-    roster = with_store(load_settings(data_dir), lambda store: store.people.roster())
-    rows = [("NAME", "ADMIN", "GROUPS", "DEVICES", "AWAY UNTIL")]
+
+    async def read(store: Store) -> tuple[Roster, list[Account]]:
+        return await store.people.roster(), await store.identities.all()
+
+    roster, accounts = with_store(load_settings(data_dir), read)
+    rows: list[tuple[str, ...]] = [("NAME", "ADMIN", "GROUPS", "DEVICES", "AWAY UNTIL")]
     for record in roster.people:
         person = record.person
         away = format_minute(person.away_until) if person.away_until else ""
         rows.append((person.name, "yes" if person.admin else "no", ", ".join(record.groups), str(record.devices), away))
+    if accounts:
+        labels = {each.person: each.label + f" ({each.state})" * (each.state != "admitted") for each in accounts}
+        rows = [(*rows[0], "SIGN-ON"), *((*row, labels.get(row[0], "")) for row in rows[1:])]
     echo_table(rows)
     for record in roster.people:
         if record.invited_until:
@@ -92,6 +100,23 @@ def remove(name: str, data_dir: Path | None) -> None:
         click.echo(
             f"{successor} takes their place: questions that name nobody, `askrelay pair` and `serve` go to {successor}."
         )
+
+
+@user.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@data_dir_option
+def unlink(names: tuple[str, ...], data_dir: Path | None) -> None:
+    """Forget which account at the identity provider is a person's, so that they can link another.
+
+    They stay signed in, and until they link again the provider has no say over them.
+    """
+
+    async def unlink_each(store: Store) -> None:
+        for name in names:
+            was_linked = await store.identities.unlink(name)
+            click.echo(f"Unlinked {name.strip()}." if was_linked else f"{name.strip()} has no account linked.")
+
+    with_store(load_settings(data_dir), unlink_each)
 
 
 def _described(record: PersonRecord) -> str:

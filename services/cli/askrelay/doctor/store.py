@@ -10,6 +10,7 @@ from askrelay.doctor.callbacks import check_callback
 from askrelay.doctor.chats import check_bots
 from askrelay.doctor.destinations import check_destination, is_working
 from askrelay.doctor.findings import Finding, fault, note, ok
+from askrelay.doctor.sign_on import check_accounts
 from askrelay.local.store_access import how_to_raise_the_limit
 from askrelay.local.store_files import copies_folder, find_damage
 from askrelay.local.store_program import find_program
@@ -85,6 +86,7 @@ async def _check_contents(url: str, settings: Settings, remedy: str) -> list[Fin
             findings += map(check_destination, destinations)
             findings += map(check_callback, figures.callbacks)
             findings += await check_bots(store, settings)
+            findings += await check_accounts(store, settings)
         except StoreAway:
             return [fault("store", f"It cannot be reached ({store.fault or 'it does not reply'}).", remedy)]
         except StoreRefused as error:

@@ -26,6 +26,7 @@ from askrelay_core.store.events import Events
 from askrelay_core.store.figures import Figures, read_figures
 from askrelay_core.store.files import Files
 from askrelay_core.store.group_figures import GroupFigures, read_group_figures
+from askrelay_core.store.identities import Identities
 from askrelay_core.store.inbox import Inbox
 from askrelay_core.store.memory import MemoryReading
 from askrelay_core.store.messages import Messages
@@ -80,7 +81,8 @@ class Store:
         self.tokens = Tokens(connection, settings)
         self.callbacks = Callbacks(connection, bodies, self.messages)
         self.audit = Audit(connection, self.archive, self.segments)
-        self.devices = Devices(connection)
+        self.devices = Devices(connection, settings.sign_on_mode)
+        self.identities = Identities(connection)
         self.agents = Agents(connection)
         self.destinations = Destinations(connection, settings)
         self.chats = Chats(connection, bodies)

@@ -26,6 +26,12 @@ _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _SHORT_LENGTH = 8
 _LOOKALIKES = str.maketrans("OIL", "011")
 
+_NO_CODE = {
+    "no_invitations": "Invitations are off (ASKRELAY_OIDC_ONLY). People sign in through the identity provider.",
+    "not_admitted": "That person must first sign in through the identity provider, which does not admit them now.",
+    "not_linked": "Link your account at the identity provider before you pair a device (ASKRELAY_OIDC_ONLY).",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Pairing:
@@ -46,8 +52,9 @@ class Pairing:
 
 
 class Devices:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, sign_on: views.SignOnMode | None) -> None:
         self._connection = connection
+        self._sign_on = sign_on
 
     async def pair(self, person: str = OWNER) -> Pairing:
         """Makes a code for a command. OWNER means the default person, who is an admin if the owner was removed."""
@@ -62,6 +69,7 @@ class Devices:
             person=None if person is None else name_key(checked_name(person)),
             made_on=by.id if by else None,
             invited_by=by.person.name if by else None,
+            sign_on=self._sign_on,
             short=digest(short) if is_brief else None,
             long=digest(_plain(long)),
             lifetime=lifetime_ms,
@@ -69,6 +77,8 @@ class Devices:
         )
         if reply.outcome == "missing":
             raise _no_person(person)
+        if reply.outcome != "ok":
+            raise errors.Forbidden(_NO_CODE[reply.outcome], errors.Cause(reply.outcome), name=reply.person_name)
         return Pairing(f"{short[:4]}-{short[4:]}" if is_brief else None, long, reply.person_name, lifetime_ms)
 
     async def withdraw_invitation(self, person: str | None, by: Actor = COMMAND) -> bool:
@@ -110,6 +120,7 @@ class Devices:
             old_id=old_id,
             old_secret=digest(old_secret),
             keep_person=keep_person,
+            sign_on=self._sign_on,
             lifetime=SESSION_SECONDS * 1000,
         )
         if reply.outcome == "too_many_guesses":

@@ -69,6 +69,11 @@ KEYS = (
     Key("code:NAME:invitation", "string", "the digest of a person's lasting invitation", backed_up=False),
     Key("guesses", "string", "the number of wrong short codes in this minute", backed_up=False),
     Key("guesses:ADDRESS", "string", "the same, from one address", backed_up=False),
+    # Accounts at the identity provider (lua/lib/identities.lua). Each link itself is in its person's entry.
+    Key("identities", "hash", "each account's person", backed_up=False, permanent=True),
+    Key("identity:ID", "hash", "an account's refresh token, and its last recheck", backed_up=False, permanent=True),
+    Key("rechecks", "zset", "accounts, by when the provider is next asked", backed_up=False, permanent=True),
+    Key("states", "zset", "the sign-ins that have lately come back from the provider", backed_up=False),
     # Pushes
     Key("endpoint:DIGEST", "string", "the device that a push endpoint belongs to", backed_up=True),
     Key("destination:ID", "hash", "a push destination that is not a browser", backed_up=True, permanent=True),

@@ -1,11 +1,13 @@
 #!lua flags=allow-oom
--- uses: audit invitations recipients
+-- uses: audit identities invitations recipients
 -- Stores one pairing under the digests of its short and its long code. Using either code spends both.
 -- The long code's digest is the pairing's id. With no short code it is a lasting invitation, and replaces the person's last.
 
 local entry
 if args.person then entry = entry_by_name(args.person) else entry = default_person() end
 if not (entry and entry.kind == 'person') then return Result{outcome = 'missing'} end
+local refusal = code_refusal(args.sign_on, args.made_on, entry)
+if refusal then return Result{outcome = refusal, person_name = entry.name} end
 if not (args.short or exists(key('code', args.long))) then
   drop_invitation(entry.key)
   call('SET', key('code', entry.key, 'invitation'), args.long, 'PX', args.lifetime)

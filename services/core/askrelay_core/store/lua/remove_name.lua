@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: changes destinations devices group_labels names people recipients revoking
+-- uses: changes destinations devices group_labels identities names people recipients revoking
 -- Removes a person or a group. The sweep reroutes its pending questions afterwards. Other records may keep its key,
 -- which no longer leads to any entry.
 
@@ -9,6 +9,7 @@ if not entry then return Result{outcome = 'missing'} end
 if entry.admin and #admins() == 1 then return Result{outcome = 'last_admin', name = entry.name} end
 
 local was_default = default_person().key == entry.key
+forget_identity(entry)
 call('HDEL', key('names'), args.name_key)
 call('HSET', key('removed'), entry.key, cjson.encode(entry))
 record_change(entry.kind .. '_removed', entry.name)

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: audit devices invitations recipients
+-- uses: audit devices identities invitations recipients
 -- Spends a pairing code on a new device. A browser that is already signed in as that person keeps its device.
 -- One that is signed in as somebody else loses that cookie, so that device is removed, with its sockets and pushes.
 
@@ -14,7 +14,8 @@ end
 local code = as_table(call('HGETALL', key('code', args.code)))
 local person = code.person
 local entry = person and entry_by_key(person)
-if not entry or (code.madeOn and not may_invite(code.madeOn, person)) then
+if not entry or (code.madeOn and not may_invite(code.madeOn, person))
+  or code_refusal(args.sign_on, code.madeOn, entry) then
   for counter in pairs(limits) do count_this_minute(counter) end
   return Result{outcome = 'bad_code'}
 end
@@ -43,14 +44,7 @@ if is_signed_in then
   call('PUBLISH', ACCESS_CHANNEL, old_person)
 end
 
-call('HSET', device, 'id', args.id, 'secret', args.secret, 'person', person, 'name', args.name,
-  'createdAt', int(now), 'seenAt', int(now))
-call('PEXPIRE', device, args.lifetime)
-for _, id in ipairs(call('SMEMBERS', key('devices', person))) do
-  if not exists(key('device', id)) then call('SREM', key('devices', person), id) end
-end
-call('SADD', key('devices', person), args.id)
-call('PEXPIRE', key('devices', person), args.lifetime)
+add_device(args.id, args.secret, person, args.name, args.lifetime)
 -- A code that no device made comes from `askrelay pair`, so the trail says that a command added the device.
 if not code.invitedBy then actor.kind = 'command' end
 audit('device_added', actor, 'name', entry.name, unpack(code.invitedBy and {'invitedBy', code.invitedBy} or {}))

@@ -66,6 +66,10 @@ local function index_names(names)
     local entry = cjson.decode(text)
     if entry.awayUntil then call('ZADD', staged('away'), entry.awayUntil, entry.key) end
     if entry.quiet then call('ZADD', staged('quiet'), 0, entry.key) end
+    if entry.signOn then
+      call('HSET', staged('identities'), entry.signOn.id, entry.key)
+      if entry.signOn.state ~= 'refused' then call('ZADD', staged('rechecks'), 0, entry.signOn.id) end
+    end
   end
 end
 

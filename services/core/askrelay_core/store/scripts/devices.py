@@ -8,7 +8,7 @@ from askrelay_core.store.scripts.shared import ActorArguments, PersonRow, Row
 
 
 class CreateCodeReply(NamedTuple):
-    outcome: Literal["ok", "missing"]
+    outcome: Literal["ok", "missing", "no_invitations", "not_admitted", "not_linked"]
     person_name: str
 
 
@@ -23,6 +23,7 @@ async def create_code(
     made_on: str | None,
     invited_by: str | None,
     actor: ActorArguments,
+    sign_on: str | None,
 ) -> CreateCodeReply:
     """Stores a pairing for the name key `person`, or for the default person.
 
@@ -72,6 +73,7 @@ async def sign_in(
     old_id: str,
     old_secret: str,
     keep_person: bool,
+    sign_on: str | None,
 ) -> SignInReply:
     """Spends a code on the new device `id`. `old_id` and `old_secret` are from the cookie that the browser has now.
 

@@ -12,6 +12,17 @@ local function unsubscribe(id)
   call('ZREM', key('push'), id)
 end
 
+local function add_device(id, secret, person, name, lifetime)
+  call('HSET', key('device', id), 'id', id, 'secret', secret, 'person', person, 'name', name,
+    'createdAt', int(now), 'seenAt', int(now))
+  call('PEXPIRE', key('device', id), lifetime)
+  for _, other in ipairs(call('SMEMBERS', key('devices', person))) do
+    if not exists(key('device', other)) then call('SREM', key('devices', person), other) end
+  end
+  call('SADD', key('devices', person), id)
+  call('PEXPIRE', key('devices', person), lifetime)
+end
+
 local function forget_device(id, person)
   unsubscribe(id)
   call('SREM', key('devices', person), id)

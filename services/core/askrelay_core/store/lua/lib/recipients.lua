@@ -3,6 +3,7 @@
 -- Each person and group has an entry: {key, name, kind, admin?, awayUntil?, next?, after?, quiet?, noticesReadUntil?}.
 -- `next` and `after` are its escalation step: whom its questions also go to, and after how many milliseconds. `quiet`
 -- is {hours, allowUrgent, startsAt?, endsAt?}: a person's quiet hours, and the window that they are in or is next.
+-- A person may also have `signOn`, which identities.lua describes.
 --
 -- Other records refer to an entry by its `key`, which is usually its name key (see identity.py). If a removed name is
 -- used again, the new key gets a line break and a random part, so the new person inherits nothing from the old one.

@@ -1,0 +1,4 @@
+import "./sign-on.css";
+
+export { Account } from "./Account";
+export { Button } from "./Button";
