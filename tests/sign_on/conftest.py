@@ -7,6 +7,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from askrelay.connect.for_the_app import set_ups
 from askrelay_core.settings import Settings
 from askrelay_realtime.app import Realtime
 from askrelay_realtime.sign_on.provider import Provider
@@ -57,7 +58,7 @@ class Site:
         self.settings = Settings(data_dir=Path(), **settings)
         self.store = await self._stack.enter_async_context(self.raw.store(**settings))
         await self.store.prepare()
-        self._realtime = Realtime(self.store, self.settings)
+        self._realtime = Realtime(self.store, self.settings, set_ups)
         self.rechecks = Rechecks(self.store, self.settings, Provider(self.settings))
         return self
 

@@ -37,6 +37,7 @@ async def test_someone_who_is_no_longer_admitted_loses_everything(site, provider
     phone, owner = site.browser(), await site.paired("owner")
     await phone.redeem((await ana.post("/api/pairings")).json()["code"])
     codes = [await ana.post("/api/pairings"), await owner.post("/api/admin/invites", json={"name": "ana"})]
+    lasting = await site.store.devices.invite("ana", lifetime_ms=86_400_000)
     provider.accounts["ana"] |= {"email": "ana@else.test"} if reason == "not_allowed" else {"email_verified": False}
     if reason == "invalid_grant":
         del provider.accounts["ana"]
@@ -45,6 +46,7 @@ async def test_someone_who_is_no_longer_admitted_loses_everything(site, provider
 
     assert (await left(), await phone.who()) == (NOTHING, None)
     assert [await site.browser().redeem(made.json()["code"]) for made in codes] == [401, 401]
+    assert await site.browser().redeem(lasting.long_code) == 401
     assert (await owner.post("/api/admin/invites", json={"name": "ana"})).json()["error"]["cause"] == "not_admitted"
     assert (await site.store.people.roster()).groups == {"ops": []}
     assert await site.trail("access_ended") == [("access_ended", "provider", "ana", reason)]

@@ -144,7 +144,7 @@ def test_each_failure_has_a_page_in_both_languages_on_which_text_stays_text(why)
 def test_a_server_with_no_issuer_does_not_load_authlib():
     program = (
         "import sys, pathlib, askrelay.local.all_in_one as all; settings = all.Settings(data_dir=pathlib.Path());"
-        "all.Realtime(all.Store('redis://127.0.0.1:1', settings), settings);"
+        "all.Realtime(all.Store('redis://127.0.0.1:1', settings), settings, all.set_ups);"
         "sys.exit('askrelay_realtime.sign_on.provider' in sys.modules or 'authlib' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -212,7 +212,9 @@ def test_an_overlay_takes_every_component_at_once(cluster, copy_of_k8s, overlay)
     objects = build(file.parent)
     cluster.kubectl(*DRY_RUN, "-f-", objects=objects)
 
-    assert {"to-callbacks", "to-channels", "to-the-object-store"} <= set(of_kind(objects, "NetworkPolicy"))
+    assert {"to-callbacks", "to-channels", "to-the-object-store", "to-the-provider"} <= set(
+        of_kind(objects, "NetworkPolicy")
+    )
     assert public_host(objects) == public_host(render("base"))
     assert "ASKRELAY_FILES_URL" in variables_of(container_of(workloads(objects)["gateway"]), objects)
     assert build(file.parent, "kubectl-1.25") == objects

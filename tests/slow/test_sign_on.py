@@ -169,6 +169,8 @@ async def test_a_person_outside_the_list_or_with_an_unverified_address_is_told_w
     await sign_in(page, "eve")
     await refused(page, "eve@elsewhere.test is not among those who may use this askrelay")
     await assert_accessible(page)
+    async with page.expect_request(re.compile(r"prompt=login\+consent")):
+        await sign_in(page, "eve")
 
     await company.add("uma", email_verified=False)
     page = await open_page(locale="pt-BR")
@@ -199,8 +201,10 @@ async def test_a_wrong_state_nonce_audience_or_issuer_is_refused(company, open_p
 
 async def test_the_owner_links_an_account_and_keys_are_rotated(company, open_page):
     await company.add("boss", groups=["leads"])
-    page = await open_page(await sign_in_link(company))
+    page = await open_page(await sign_in_link(company), **PHONE)
     await tab(page, "Settings").click()
+    await button(page, "Link account").scroll_into_view_if_needed()
+    await assert_accessible(page)
     await button(page, "Link account").click()
     await at_the_provider(page, "boss")
     await expect(page.get_by_text(re.compile("Linked to .?boss@example.com"))).to_be_visible()

@@ -55,7 +55,8 @@ function startWithNewKey() {
     rotateRefreshToken: true,
     // Its own pages load fonts from the internet.
     features: { devInteractions: { enabled: false } },
-    findAccount: (_, sub) => accounts[sub] && { accountId: sub, claims: () => ({ sub, ...accounts[sub] }) },
+    findAccount: (_, sub) =>
+      accounts[sub] ? { accountId: sub, claims: () => ({ sub, ...accounts[sub] }) } : undefined,
   });
   provider.use(async (context, next) => {
     await next();

@@ -1,10 +1,8 @@
-import { Building2 } from "lucide";
 import { useEffect, useState } from "preact/hooks";
 import { request } from "../api/http";
 import { retryUntilDone } from "../api/retry";
 import type { SignOn } from "../api/types";
 import { route } from "../state/route";
-import { Icon } from "../ui/Icon";
 import { w } from "./words";
 
 /** The sign-in screen's way to the identity provider, if the server has one. */
@@ -23,7 +21,6 @@ export function Button() {
   return (
     <section class={offer.only ? "panel sign-on only" : "panel sign-on"}>
       <a class="button primary" href={`/auth/login?${new URLSearchParams({ next })}`}>
-        <Icon of={Building2} />
         {w.signIn}
       </a>
       <p>{w.through(offer.provider)}</p>

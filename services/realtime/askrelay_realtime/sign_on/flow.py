@@ -36,7 +36,8 @@ class Flow:
 
     async def begin(self, attempt: Attempt, request: Request, response: Response) -> str:
         """Gives the browser the attempt's cookie, and returns where it must go."""
-        url = await (await self._provider.reach()).login_url(attempt)
+        afresh = bool(attempt.session) or "afresh" in request.query_params
+        url = await (await self._provider.reach()).login_url(attempt, afresh=afresh)
         attempt.remember(request, response, secure=self._settings.public_url.startswith("https:"))
         return url
 

@@ -118,7 +118,9 @@ def failure_page(error: SignOnError, accept_language: str, next_path: str, *, li
     title = not_linked if linking else not_signed_in
     links = f'<a href="{escape(next_path) if linking else "/"}">{open_app}</a>'
     if not linking and error.why not in (Why.OFF, Why.ANOTHER_PERSON):
-        links = f'<a href="/auth/login?{escape(urlencode({"next": next_path}))}">{again}</a>{links}'
+        # Otherwise the provider would send the same account straight back.
+        query = {"next": next_path} | ({"afresh": "1"} if error.why == Why.NOT_ALLOWED else {})
+        links = f'<a href="/auth/login?{escape(urlencode(query))}">{again}</a>{links}'
     page = (
         f'<!doctype html><html lang="{language}"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="/icon.svg">'

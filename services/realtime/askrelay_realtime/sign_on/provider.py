@@ -109,12 +109,15 @@ class Endpoints:
     def issuer(self) -> str:
         return str(self._metadata["issuer"])
 
-    async def login_url(self, attempt: Attempt) -> str:
+    async def login_url(self, attempt: Attempt, *, afresh: bool) -> str:
+        """With `afresh`, the provider asks who the person is, even if the browser has a session there."""
         offered = self._metadata.get("scopes_supported") or []
         optional = ["offline_access", *(["groups"] if uses_groups(self._settings) else [])]
-        # The standard asks for `consent` with a refresh token. Entra needs none, and would then ask for an admin's.
-        extra = {"prompt": "select_account" if host_of(self.issuer) in ENTRA_HOSTS else "consent"}
-        if self.issuer == GOOGLE:
+        # The standard gives a refresh token only with `consent`. Entra needs none, and would then ask for an admin's.
+        extra = {"prompt": "login consent" if afresh else "consent"}
+        if host_of(self.issuer) in ENTRA_HOSTS:
+            extra = {"prompt": "select_account"}
+        elif self.issuer == GOOGLE:
             extra = {"prompt": "select_account consent", "access_type": "offline"}
         made = await self._client.create_authorization_url(
             self._redirect_uri,
