@@ -24,6 +24,8 @@ x-service: &service
     ASKRELAY_FILES_URL: ${ASKRELAY_FILES_URL-file:///var/lib/askrelay}
     # With `true` in `.env`, each person can make tokens of their own.
     ASKRELAY_PERSONAL_TOKENS: ${ASKRELAY_PERSONAL_TOKENS:-}
+    # With `true`, a host can connect by OAuth. It needs a domain.
+    ASKRELAY_OAUTH: ${ASKRELAY_OAUTH:-}
     # Docker picks Caddy's address from these. No service publishes a port, so requests come only through Caddy.
     ASKRELAY_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
   volumes:

@@ -1,9 +1,10 @@
 import { defineConfig } from "vite";
+import { consentPage } from "./plugins/consent.ts";
 import { manifests } from "./plugins/manifest.ts";
 import { serviceWorker } from "./plugins/worker.ts";
 
 export default defineConfig({
-  plugins: [manifests(), serviceWorker()],
+  plugins: [manifests(), serviceWorker(), consentPage()],
   resolve: { alias: { entities: "/src/markdown/entities.ts" } },
   build: {
     outDir: "../services/realtime/askrelay_realtime/web",

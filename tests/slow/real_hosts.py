@@ -6,7 +6,7 @@ import os
 import re
 import signal
 import termios
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from subprocess import DEVNULL, PIPE, STDOUT
 
 from slow.offline import require_offline
@@ -70,7 +70,8 @@ class RealHost:
                 yield lambda keys: os.write(screen, keys.encode())
             finally:
                 loop.remove_reader(screen)
-                os.killpg(process.pid, signal.SIGKILL)
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
                 await process.wait()
                 os.close(screen)
                 os.close(terminal)

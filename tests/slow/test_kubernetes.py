@@ -212,7 +212,7 @@ def test_an_overlay_takes_every_component_at_once(cluster, copy_of_k8s, overlay)
     objects = build(file.parent)
     cluster.kubectl(*DRY_RUN, "-f-", objects=objects)
 
-    assert {"to-callbacks", "to-channels", "to-the-object-store", "to-the-provider"} <= set(
+    assert {"to-callbacks", "to-channels", "to-oauth-clients", "to-the-object-store", "to-the-provider"} <= set(
         of_kind(objects, "NetworkPolicy")
     )
     assert public_host(objects) == public_host(render("base"))

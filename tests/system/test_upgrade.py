@@ -11,11 +11,13 @@ from browser.samples import FORM
 from harness.agents import WireAgent
 from harness.files import upload
 from harness.guard import GuardHost, text_of
+from harness.oauth import OAuthHost, with_oauth
 from harness.people import redeem
 from harness.processes import Askrelay
 from harness.released import install_release
 from harness.rest import RestAgent
 from harness.schemas import ANSWER, SCHEMA
+from harness.stores import RawStore
 from harness.waiting import eventually
 
 ASKS = [
@@ -173,6 +175,16 @@ async def test_the_release_works_beside_approvals_and_lists_and_stops_at_metadat
     for replica in old:
         assert await asyncio.to_thread(replica.process.wait, 30) == 1
         assert "The store is in format 2" in replica.output
+
+
+async def test_the_release_stops_at_the_first_oauth_grant(release, start, http):
+    [old] = await start("gateway", program=release)
+    async with with_oauth(Askrelay(old.log.parent, "realtime", redis_url=old.store_url)) as realtime:
+        person, host = await sign_in_by_command(realtime, http), await OAuthHost(realtime, http).register()
+        assert RawStore(old.store_url).redis.hget("askrelay:meta", "format") == "1"
+        await host.code(person)
+        assert await asyncio.to_thread(old.process.wait, 30) == 1
+        assert "The store is in format 2" in old.output
 
 
 async def test_the_release_stops_once_a_token_has_a_callback(release, start):

@@ -13,6 +13,7 @@ from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from askrelay_client.addresses import host_of, is_loopback
 from askrelay_client.addresses import origin_of as origin_of
 from askrelay_client.local_server import TOKEN_FILE
 from askrelay_client.rules import checked_secret
@@ -218,6 +219,11 @@ class Settings(BaseSettings):
         False,
         description="With `true`, each person can make [tokens of their own](teams.md#personal-tokens) in Settings.",
     )
+    oauth: bool = Field(
+        False,
+        description="Lets a host connect with the URL alone, [by OAuth](oauth.md), and ask the person who consents. "
+        "It needs the public URL.",
+    )
     max_pending_per_token: int = Field(1_000, ge=1, description="How many questions one token may have pending.")
     max_asks_per_minute: int = Field(
         6_000, ge=1, description="How many questions and notices one token may send in a minute."
@@ -254,6 +260,15 @@ class Settings(BaseSettings):
         if public_key and private_key and keys.public_key_of(private_key) != public_key:
             raise ValueError("it is not the public key of VAPID_PRIVATE_KEY")
         return public_key
+
+    @field_validator("oauth")
+    @classmethod
+    def _has_an_issuer(cls, is_on: bool, info: ValidationInfo) -> bool:
+        # A public URL that is wrong has its own message.
+        url = info.data.get("public_url", "https:")
+        if is_on and not (url.startswith("https:") or is_loopback(host_of(url))):
+            raise ValueError("it needs ASKRELAY_PUBLIC_URL, which must start with https:// unless it is on localhost")
+        return is_on
 
     @property
     def replicas_to_confirm(self) -> int:

@@ -521,6 +521,8 @@ class Token(TypedDict):
     """The fewest people who must say yes to each of its questions. Absent if one is enough."""
     owner: NotRequired[str]
     """The person whose token it is. Absent if an admin made it."""
+    returnsTo: NotRequired[str]
+    """Present for an OAuth grant: the `site` to which its person consented."""
     expiresAt: NotRequired[Time]
     createdAt: Time
     lastUsedAt: Time | None
@@ -557,6 +559,24 @@ class SetUps(TypedDict):
 class Secret(TypedDict):
     name: str
     token: str
+
+
+class Consent(TypedDict):
+    """What a person is asked to allow, when a host connects by OAuth."""
+
+    person: str
+    client: str | None
+    """The name that the client gives itself."""
+    publisher: str | None
+    """The host of its metadata document, if it has one."""
+    site: str
+    """Who gets the code: a host, `localhost`, or an app's scheme and a colon."""
+    redirectUri: str
+    denyUrl: str
+
+
+class Consented(TypedDict):
+    url: str
 
 
 # `from` is a keyword, so this one cannot be written as a class.

@@ -20,7 +20,7 @@ from askrelay_gateway.rest.routes import rest_api
 class Gateway:
     def __init__(self, store: Store, settings: Settings, *, allow_tokenless: bool = False) -> None:
         self._waiters = Waiters(store, _room_for_waiters(settings))
-        authenticator = Authenticator(store, allow_tokenless=allow_tokenless)
+        authenticator = Authenticator(store, settings, allow_tokenless=allow_tokenless)
         shared = (store, settings, authenticator, AskService(store, self._waiters), Presence(store))
         deliveries = Deliveries(store, self._waiters)
         self._mcp = Endpoint(*shared, deliveries)

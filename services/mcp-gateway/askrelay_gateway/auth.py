@@ -7,12 +7,15 @@ from dataclasses import replace
 
 from starlette.requests import Request
 
+from askrelay_core.access_tokens import audience_of, read_access_token
 from askrelay_core.errors import StoreAway, TokenExpired, Unauthorized
 from askrelay_core.http.origins import host_of, is_loopback
 from askrelay_core.identity import Token, digest
+from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 
-CHALLENGE = {"WWW-Authenticate": 'Bearer realm="askrelay", error_description="Run askrelay connect HOST"'}
+_CHALLENGE = 'Bearer realm="askrelay", error_description="Run askrelay connect HOST"'
+_OTHER_AUDIENCE = "This OAuth token is for another address, or OAuth has been turned off here. Connect the host again."
 
 _FORWARDING = (
     "forwarded",
@@ -31,11 +34,17 @@ _RECENTLY_VERIFIED_SECONDS = 1.0
 
 
 class Authenticator:
-    def __init__(self, store: Store, *, allow_tokenless: bool) -> None:
+    def __init__(self, store: Store, settings: Settings, *, allow_tokenless: bool) -> None:
         self._store = store
+        self._audience = audience_of(settings.public_url) if settings.oauth else None
+        metadata = f'resource_metadata="{settings.public_url}/.well-known/oauth-protected-resource/mcp"'
+        # The headers of a 401.
+        self.challenge = {"WWW-Authenticate": f"{_CHALLENGE}, {metadata}" if settings.oauth else _CHALLENGE}
         self._allow_tokenless = allow_tokenless
         # Maps a secret's digest to its token, marked as unchecked, and the time when the store last confirmed it.
         self._last_known: dict[str, tuple[Token, float]] = {}
+        # The digest of each OAuth family's access token in `_last_known`, which would otherwise grow with each refresh.
+        self._known_of_family: dict[str, str] = {}
 
     def secret_of(self, request: Request) -> str | None:
         """Returns the bearer secret, or None for a request from this machine that may use `local` without one."""
@@ -45,6 +54,8 @@ class Authenticator:
         scheme, _, secret = (header or "").partition(" ")
         if scheme.lower() != "bearer" or not secret.strip():
             raise Unauthorized
+        if (access := read_access_token(secret.strip())) and access.audience != self._audience:
+            raise Unauthorized(_OTHER_AUDIENCE)
         return secret.strip()
 
     def recently_verified(self, secret: str | None) -> Token | None:
@@ -73,6 +84,9 @@ class Authenticator:
             if (known[0].expires_at or math.inf) <= time.time() * 1000:
                 raise TokenExpired from None
             return known[0]
+        if access := read_access_token(secret):
+            self._last_known.pop(self._known_of_family.get(access.family, ""), None)
+            self._known_of_family[access.family] = credential
         self._last_known[credential] = replace(token, unchecked=secret and credential), time.monotonic()
         return token
 

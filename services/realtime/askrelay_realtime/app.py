@@ -31,6 +31,8 @@ from askrelay_realtime.static import app_files, with_browser_headers
 from askrelay_realtime.team import team_routes
 from askrelay_realtime.tokens import token_routes
 
+_OAUTH_PATHS = ("/oauth/", "/.well-known/oauth-")
+
 
 class Realtime:
     def __init__(self, store: Store, settings: Settings, set_ups: SetUps) -> None:
@@ -57,6 +59,13 @@ class Realtime:
         api.include_router(message_routes(store, sessions))
         self._api = with_browser_headers(api)
 
+        self._oauth = None
+        if settings.oauth:
+            # It loads the MCP SDK, which this service does not need otherwise.
+            from askrelay_realtime.oauth.routes import oauth_api
+
+            self._oauth = with_browser_headers(oauth_api(store, settings, sessions))
+
         files = new_api()
         files.mount("/", app_files())
         self._files = with_browser_headers(files)
@@ -68,6 +77,8 @@ class Realtime:
             return None
         if scope["path"].startswith(("/api/", "/auth/")):
             return self._api
+        if self._oauth and scope["path"].startswith(_OAUTH_PATHS):
+            return self._oauth
         return self._files if scope["method"] in ("GET", "HEAD") else None
 
     async def run(self) -> None:

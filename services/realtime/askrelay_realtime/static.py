@@ -24,9 +24,14 @@ _SECURITY_HEADERS = {
 
 def app_files() -> ASGIApp:
     """Serves the app's files. Any other path is a 404 and not the page, since hosts probe /.well-known/ for OAuth."""
-    if not (_APP / "index.html").is_file():
-        raise SetupError("The web app has not been built. Install askrelay again, or run `make run` in its clone.")
+    built_page("index.html")
     return GZipMiddleware(StaticFiles(directory=_APP, html=True))
+
+
+def built_page(name: str) -> bytes:
+    if not (_APP / name).is_file():
+        raise SetupError("The web app has not been built. Install askrelay again, or run `make run` in its clone.")
+    return (_APP / name).read_bytes()
 
 
 def with_browser_headers(app: ASGIApp) -> ASGIApp:
@@ -46,7 +51,7 @@ def with_browser_headers(app: ASGIApp) -> ASGIApp:
 
 
 def _caching(path: str, status: int) -> str:
-    if path.startswith(("/api/", "/auth/")) or status >= 400:
+    if path.startswith(("/api/", "/auth/", "/oauth/")) or status >= 400:
         return "no-store"
     # An asset's name holds its content's hash.
     return "public, max-age=31536000, immutable" if path.startswith("/assets/") else "no-cache"

@@ -153,6 +153,7 @@ function Manage({ token, onSecret, onClose }: Props & { token: Token }) {
   }
   const facts = [
     ...(token.owner ? [[w.owner, isolated(token.owner)]] : []),
+    ...(token.returnsTo ? [["OAuth", token.returnsTo]] : []),
     [w.mayAsk, whomItAsks(token)],
     ...(token.approvers ? [[w.approvers, w.peopleCount(token.approvers)]] : []),
     [w.lastUsed, lastUsedAt ? formatMoment(lastUsedAt) : w.neverUsed],

@@ -13,6 +13,8 @@ export type View =
   | ChatLink
   | ChatLinkFate
   | Choice
+  | Consent
+  | Consented
   | Decision
   | Destination
   | DestinationList
@@ -234,6 +236,29 @@ export interface Choice {
   label: string;
   description: string;
   preview: string | null;
+}
+/**
+ * What a person is asked to allow, when a host connects by OAuth.
+ */
+export interface Consent {
+  person: string;
+  /**
+   * The name that the client gives itself.
+   */
+  client: string | null;
+  /**
+   * The host of its metadata document, if it has one.
+   */
+  publisher: string | null;
+  /**
+   * Who gets the code: a host, `localhost`, or an app's scheme and a colon.
+   */
+  site: string;
+  redirectUri: string;
+  denyUrl: string;
+}
+export interface Consented {
+  url: string;
 }
 /**
  * A place where a person or a group is alerted, other than a browser.
@@ -753,6 +778,10 @@ export interface Token {
    * The person whose token it is. Absent if an admin made it.
    */
   owner?: string;
+  /**
+   * Present for an OAuth grant: the `site` to which its person consented.
+   */
+  returnsTo?: string;
   expiresAt?: string;
   createdAt: string;
   lastUsedAt: string | null;

@@ -14,7 +14,8 @@ import { Ago } from "../ui/Time";
 import { Make } from "./Make";
 import { w } from "./words";
 
-function Row({ token: { name, lastUsedAt, expiresAt, pending } }: { token: Token }) {
+function Row({ token }: { token: Token }) {
+  const { name, lastUsedAt, expiresAt, returnsTo, pending } = token;
   const [revoking, setRevoking] = useState(false);
   const revoke = () =>
     request("DELETE", `tokens?${new URLSearchParams({ name })}`).finally(loadOwnTokens);
@@ -31,6 +32,7 @@ function Row({ token: { name, lastUsedAt, expiresAt, pending } }: { token: Token
           {lastUsedAt ? admin.lastUsed : admin.neverUsed} {lastUsedAt && <Ago at={lastUsedAt} />}
         </p>
         {expiresAt && <p>{w.expires(formatMoment(expiresAt))}</p>}
+        {returnsTo && <p>OAuth · {returnsTo}</p>}
       </div>
       <div class="device-actions">
         <button type="button" class="quiet" onClick={() => setRevoking(true)}>

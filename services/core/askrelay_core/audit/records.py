@@ -22,6 +22,7 @@ _JSON_DETAILS = (
 _TEXT_DETAILS = (
     "invitedBy",
     "owner",
+    "returnsTo",
     "removedDevice",
     "destination",
     "channel",

@@ -14,13 +14,12 @@ from askrelay_core.questions.fields import is_too_deep
 log = structlog.get_logger()
 
 TOO_SLOW = f"The request body did not arrive within the limit of {limits.BODY_SECONDS} s."
-_TOO_LARGE = f"The request body is over the limit of {limits.BODY_BYTES // 2**20} MiB."
 _TOO_DEEP = f"The request's JSON is nested deeper than the limit of {limits.JSON_DEPTH}."
 
 
-async def read_body(request: Request) -> bytes:
-    if int(request.headers.get("content-length", 0)) > limits.BODY_BYTES:
-        raise TooLarge(_TOO_LARGE)
+async def read_body(request: Request, most_bytes: int = limits.BODY_BYTES) -> bytes:
+    if int(request.headers.get("content-length", 0)) > most_bytes:
+        raise _too_large(most_bytes)
     body, more = bytearray(), True
     try:
         async with asyncio.timeout(limits.BODY_SECONDS):
@@ -30,12 +29,17 @@ async def read_body(request: Request) -> bytes:
                     raise ClientDisconnect
                 body += message["body"]
                 more = message["more_body"]
-                if len(body) > limits.BODY_BYTES:
-                    raise TooLarge(_TOO_LARGE)
+                if len(body) > most_bytes:
+                    raise _too_large(most_bytes)
     except TimeoutError:
         log.info("refused a request", cause=TOO_SLOW)
         raise TooSlow(TOO_SLOW) from None
     return bytes(body)
+
+
+def _too_large(most_bytes: int) -> TooLarge:
+    limit = f"{most_bytes // 2**20} MiB" if most_bytes >= 2**20 else f"{most_bytes // 1024} KiB"
+    return TooLarge(f"The request body is over the limit of {limit}.")
 
 
 async def read_object(request: Request) -> dict[str, Any]:

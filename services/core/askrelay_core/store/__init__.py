@@ -25,6 +25,7 @@ from askrelay_core.store.escalations import Escalations
 from askrelay_core.store.events import Events
 from askrelay_core.store.figures import Figures, read_figures
 from askrelay_core.store.files import Files
+from askrelay_core.store.grants import Grants
 from askrelay_core.store.group_figures import GroupFigures, read_group_figures
 from askrelay_core.store.identities import Identities
 from askrelay_core.store.inbox import Inbox
@@ -79,6 +80,7 @@ class Store:
         self.people = People(connection)
         self.escalations = Escalations(connection)
         self.tokens = Tokens(connection, settings)
+        self.grants = Grants(connection)
         self.callbacks = Callbacks(connection, bodies, self.messages)
         self.audit = Audit(connection, self.archive, self.segments)
         self.devices = Devices(connection, settings.sign_on_mode)

@@ -108,6 +108,11 @@ KEYS = (
     Key("expiring", "zset", "owned tokens, by when they expire", backed_up=False, permanent=True),
     Key("retired", "set", "the digests of secrets that are never accepted again", backed_up=True, permanent=True),
     Key("cancelling", "hash", "revokes and sessions' ends that have questions left to cancel", backed_up=True),
+    # OAuth grants, which are tokens (lua/lib/grants.lua)
+    Key("consent:DIGEST", "hash", "an authorization code's token and request, and its family", backed_up=False),
+    Key("consents:NAME", "string", "the number of a person's consents in this minute", backed_up=False),
+    Key("family:DIGEST", "hash", "the access and refresh tokens that come from one consent", backed_up=True),
+    Key("token:ID:families", "zset", "a grant's families, by when each was last refreshed", backed_up=True),
     # Tokens' callbacks (lua/lib/callbacks.lua)
     Key("callback:ID", "hash", "a token's callback: its address, secret and state", backed_up=True, permanent=True),
     Key("callbacks", "zset", "the tokens that have one, by when it is next due", backed_up=False, permanent=True),

@@ -43,6 +43,8 @@ class TokenRecord:
     approvers: int
     # The name of the person whose token it is.
     owner: str | None
+    # For an OAuth grant, where its client returns to.
+    client_site: str | None = None
 
     def view(self) -> views.Token:
         view: views.Token = {
@@ -58,6 +60,8 @@ class TokenRecord:
             view["approvers"] = self.approvers
         if self.owner:
             view["owner"] = self.owner
+        if self.client_site:
+            view["returnsTo"] = self.client_site
         if self.token.expires_at:
             view["expiresAt"] = rfc3339(self.token.expires_at)
         return view
@@ -208,6 +212,7 @@ class Tokens:
                 row.max_bytes,
                 row.approvers,
                 row.owner,
+                row.client_site,
             )
             for row in found.tokens
         ]

@@ -149,7 +149,7 @@ class AskService:
         hold = caller.hold(ask.timeout_ms / 1000 + APPROVAL_MARGIN_SECONDS / 2, NO_READER, self._new_holder())
         result = await self._store_question(ask, caller, hold, _RETRY_PATIENCE_MS if caller.idempotency_key else 0)
         question = result.question
-        return HeldCall(question.id, hold, question.expires_at, approval=content) if result.held else question
+        return HeldCall(question.id, hold.checked(), question.expires_at, approval=content) if result.held else question
 
     def _new_holder(self) -> str:
         return f"{self._waiters.gateway}:{next(self._holder_numbers)}"

@@ -73,14 +73,22 @@ class Endpoint:
         try:
             return await self._authenticate_and_route(request, body, send)
         except errors.AskrelayError as error:
-            return await _refuse(error, request, body, send)
+            return await self._refuse(error, request, body, send)
         except asyncio.CancelledError:  # The server's time to stop has run out.
-            return await _refuse(errors.Stopped(), request, body, send)
+            return await self._refuse(errors.Stopped(), request, body, send)
         except ClientDisconnect:
             raise
         except Exception:
             log.exception("a request failed")
-            return await _refuse(errors.Crashed(), request, body, send)
+            return await self._refuse(errors.Crashed(), request, body, send)
+
+    async def _refuse(
+        self, error: errors.AskrelayError, request: Request, body: RequestBody, send: Send
+    ) -> Awaitable[None]:
+        # The specification says that the refusal of a foreign Origin carries no id.
+        request_id = None if isinstance(error, errors.ForeignOrigin) else await body.request_id()
+        response = refusal(error, request_id, self._authenticator.challenge, sessionless=is_sessionless(request))
+        return response(request.scope, request.receive, send)
 
     async def _authenticate_and_route(self, request: Request, body: RequestBody, send: Send) -> Awaitable[None]:
         require_own_origin(request.headers, self._settings.public_url)
@@ -245,12 +253,6 @@ class Endpoint:
     @property
     def _signing_key(self) -> str:
         return self._store.installation.signing_key
-
-
-async def _refuse(error: errors.AskrelayError, request: Request, body: RequestBody, send: Send) -> Awaitable[None]:
-    # The specification says that the refusal of a foreign Origin carries no id.
-    request_id = None if isinstance(error, errors.ForeignOrigin) else await body.request_id()
-    return refusal(error, request_id, sessionless=is_sessionless(request))(request.scope, request.receive, send)
 
 
 def _with_session(send: Send, header: str) -> Send:

@@ -7,7 +7,6 @@ from mcp_types import INTERNAL_ERROR, INVALID_REQUEST, PARSE_ERROR
 from starlette.responses import Response
 
 from askrelay_core import errors
-from askrelay_gateway.auth import CHALLENGE
 
 
 class NotJson(errors.BadRequest):
@@ -16,9 +15,6 @@ class NotJson(errors.BadRequest):
 
 class WrongMethod(errors.AskrelayError):
     code, status = "method_not_allowed", 405
-
-
-_HEADERS = {401: CHALLENGE, 405: {"Allow": "POST"}}
 
 
 def error_message(error: errors.AskrelayError, request_id: str | int | None) -> dict[str, Any]:
@@ -30,9 +26,12 @@ def error_message(error: errors.AskrelayError, request_id: str | int | None) -> 
     }
 
 
-def refusal(error: errors.AskrelayError, request_id: str | int | None, *, sessionless: bool) -> Response:
+def refusal(
+    error: errors.AskrelayError, request_id: str | int | None, challenge: dict[str, str], *, sessionless: bool
+) -> Response:
     message = error_message(error, request_id)
     # Revision 2026-07-28 forbids a null id, which JSON-RPC and the earlier revisions' clients expect.
     if request_id is None and sessionless:
         del message["id"]
-    return Response(json.dumps(message), error.status, _HEADERS.get(error.status), "application/json")
+    headers = {401: challenge, 405: {"Allow": "POST"}}.get(error.status)
+    return Response(json.dumps(message), error.status, headers, "application/json")

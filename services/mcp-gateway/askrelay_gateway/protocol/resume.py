@@ -6,12 +6,13 @@ from typing import Self
 
 from mcp_types.version import is_version_at_least
 
+from askrelay_core.access_tokens import read_access_token
 from askrelay_core.errors import BadRequest
 from askrelay_core.identity import digest
 from askrelay_core.messages import Reader
+from askrelay_core.signing import sign, verify
 from askrelay_core.store.asking import HoldRequest
 from askrelay_gateway.holding.ask_service import HeldCall
-from askrelay_gateway.protocol.signing import sign, verify
 from askrelay_gateway.tools.results import Ignored
 
 
@@ -75,5 +76,7 @@ class ResumeTicket:
 
 
 def _binding(secret: str | None) -> str:
-    # A ticket is tied to the token's secret, so that it can be checked while the store is unreachable.
-    return f"resume {digest(secret or '')}"
+    # A ticket is tied to the token's secret, so that it can be checked while the store is unreachable. An OAuth
+    # host may have refreshed its secret since the call began, so there it is tied to the part that stays the same.
+    access = read_access_token(secret)
+    return f"resume family {access.family}" if access else f"resume {digest(secret or '')}"

@@ -9,7 +9,7 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERS
 
 from askrelay_core.errors import SessionEnded
 from askrelay_core.identity import Token, digest, display_name
-from askrelay_gateway.protocol.signing import sign, verify
+from askrelay_core.signing import sign, verify
 
 SESSION_HEADER = "mcp-session-id"
 

@@ -20,7 +20,7 @@ from askrelay_core.store import Store
 from askrelay_core.store.asking import unknown_question
 from askrelay_gateway.approvals.hook_events import HookEvent
 from askrelay_gateway.approvals.hooks import Hooks
-from askrelay_gateway.auth import CHALLENGE, Authenticator
+from askrelay_gateway.auth import Authenticator
 from askrelay_gateway.holding.ask_service import AskService, Caller, HeldCall
 from askrelay_gateway.holding.disconnect import watch_for_disconnect
 from askrelay_gateway.holding.hold_policy import HoldPolicy, read_hold
@@ -59,7 +59,7 @@ def rest_api(
     @api.exception_handler(Unauthorized)
     async def challenge(_: Request, error: Unauthorized) -> Response:
         response = error_response(error)
-        response.headers.update(CHALLENGE)
+        response.headers.update(authenticator.challenge)
         return response
 
     # Making the schemas takes a moment, so it waits for the first request.

@@ -21,6 +21,7 @@ for i, id in ipairs(args.owner and call('SMEMBERS', key('owned', args.owner)) or
   rows[i] = TokenRow{id = id, name = name, to = allowed_names(to), created_at = created_at, last_used_at = used_at,
     pending = call('SCARD', key('token', id, 'pending')), bytes = held,
     owner = owner and names_of({owner})[1], expires_at = expires_at,
+    client_site = call('HGET', key('token', id), 'clientSite'),
     approvers = call('HGET', key('token', id), 'approvers') or 1,
     max_bytes = share_of(args.max_bytes, max_memory, (inherited_by(id, held)))}
 end

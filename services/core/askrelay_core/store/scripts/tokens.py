@@ -141,6 +141,7 @@ class TokenRow(NamedTuple):
     # The owner's name.
     owner: str | None
     expires_at: int | None
+    client_site: str | None
 
 
 class TokenList(NamedTuple):

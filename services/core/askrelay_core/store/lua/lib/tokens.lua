@@ -23,7 +23,10 @@ local function new_token(id, name_key, name, to)
 end
 
 -- Makes all of a token's secrets expire after `grace` milliseconds. With `retire`, they can never be adopted again.
+-- A grant's refresh tokens end at once.
 local function drop_secrets(id, grace, retire)
+  for _, family in ipairs(call('ZRANGE', key('token', id, 'families'), 0, -1)) do call('DEL', key('family', family)) end
+  call('DEL', key('token', id, 'families'))
   local secrets = key('token', id, 'secrets')
   for _, digest in ipairs(call('SMEMBERS', secrets)) do
     call('PEXPIRE', key('secret', digest), grace, 'LT')
