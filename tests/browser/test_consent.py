@@ -1,5 +1,7 @@
 """The page on which a person lets a host connect by OAuth."""
 
+from urllib.parse import urlencode
+
 import pytest
 from playwright.async_api import expect
 
@@ -7,14 +9,21 @@ from browser.axe import assert_accessible
 from browser.driver import PHONE, button, stop_time, tab, wait_for_service_worker
 from harness.oauth import OAuthHost, oauth_server, query_of
 from harness.people import sign_in_link
+from harness.provider import StandInProvider
 from harness.waiting import eventually
 
 NAME = "<img src=x> Claude"
 
 
 @pytest.fixture(scope="module")
-async def oauth(tmp_path_factory):
-    async with oauth_server(tmp_path_factory.mktemp("consent")) as server:
+async def provider():
+    async with StandInProvider() as provider:
+        yield provider
+
+
+@pytest.fixture(scope="module")
+async def oauth(tmp_path_factory, provider):
+    async with oauth_server(tmp_path_factory.mktemp("consent"), oidc_allow="*", **provider.settings) as server:
         yield server
 
 
@@ -53,6 +62,19 @@ async def test_a_person_signs_in_reads_who_asks_and_allows(open_page, oauth, cli
     await page.goto(oauth.url)
     await tab(page, "Settings").click()
     await expect(page.get_by_role("listitem", name=f"owner/{NAME}")).to_contain_text("OAuth · localhost")
+
+
+async def test_a_newcomer_signs_in_at_the_provider_and_comes_back(open_page, oauth, provider, client):
+    page = await open_page(oauth, signed_in=False)
+    provider.add("ana")
+    await arrive(page, client)
+    async with page.expect_request(lambda request: request.url.startswith(provider.settings["oidc_issuer"])) as leaving:
+        await page.get_by_role("link", name="Use your company account").click()
+    await page.wait_for_url((await leaving.value).url)
+    await page.goto(f"{oauth.url}/auth/callback?{urlencode(provider.authorize(page.url, 'ana'))}")
+    await expect(page.get_by_text("It can send you (ana)")).to_be_visible()
+    assert page.url == client.page
+    assert (await client.exchange((await press(page, "Allow", client))["code"])).status == 200
 
 
 async def test_a_signed_in_person_denies_in_portuguese_under_the_service_worker(open_page, oauth, client):

@@ -112,7 +112,8 @@ async def test_a_session_a_held_call_and_its_ticket_outlive_their_access_token(c
     broken.close()
 
     expire(raw_store, first)
-    assert (await agent.resume(event_id)).response.status == 401
+    refused = (await agent.resume(event_id)).response
+    assert (refused.status, "Refresh it" in await refused.text()) == (401, True)
     agent.headers["Authorization"] = f"Bearer {elsewhere['access_token']}"
     assert (await agent.resume(event_id)).response.status == 400
     agent.headers["Authorization"] = f"Bearer {(await host.refresh(first)).body['access_token']}"

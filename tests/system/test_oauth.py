@@ -2,6 +2,8 @@
 
 import asyncio
 import gzip
+import subprocess
+import sys
 from contextlib import AsyncExitStack
 
 from harness.agents import WireAgent
@@ -12,6 +14,11 @@ from harness.processes import Askrelay
 from harness.waiting import eventually
 
 URL = "https://ask.example.com"
+
+
+def test_the_realtime_service_loads_no_oauth_code_by_itself():
+    program = "import sys, askrelay_realtime.app; print(*{'mcp', 'askrelay_realtime.oauth'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout == b"\n"
 
 
 async def test_any_replica_serves_any_step_and_an_outage_costs_no_token(own_redis, tmp_path, http):

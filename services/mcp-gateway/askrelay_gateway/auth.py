@@ -15,6 +15,7 @@ from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 
 _CHALLENGE = 'Bearer realm="askrelay", error_description="Run askrelay connect HOST"'
+_LAPSED = "This OAuth token has expired or was revoked. Refresh it, or connect the host again."
 _OTHER_AUDIENCE = "This OAuth token is for another address, or OAuth has been turned off here. Connect the host again."
 
 _FORWARDING = (
@@ -77,6 +78,8 @@ class Authenticator:
                 token = await self._store.tokens.authenticate(secret, session)
         except Unauthorized:
             self._last_known.pop(credential, None)
+            if read_access_token(secret):
+                raise Unauthorized(_LAPSED) from None
             raise
         except (StoreAway, TimeoutError):
             if known is None:
