@@ -4,7 +4,7 @@ import asyncio
 import re
 from contextlib import AsyncExitStack
 from functools import partial
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import aiohttp
 import pytest
@@ -42,6 +42,7 @@ class Company:
             "oidc_allow": "domain:example.com",
             "oidc_groups": "sre=ops,eng=dev",
             "oidc_admin_group": "leads",
+            "oauth": "true",
         }
         self.replicas = [Askrelay(folder, "realtime", **settings) for _ in range(2)]
         await asyncio.gather(self.provider.start(), *map(stack.enter_async_context, self.replicas))
@@ -161,6 +162,23 @@ async def test_one_replica_finishes_what_the_other_began_and_leads_to_the_card(c
     await expect(card(page)).to_have_attribute("data-question-id", ids[1])
     began, ended = [port for request, port in company.balancer.requests if " /auth/" in request][-2:]
     assert began != ended
+
+
+async def test_a_host_that_connects_by_oauth_leads_through_the_provider_to_its_consent(company, open_page):
+    await company.add("flo")
+    returns_to = f"{company.issuer}/host"
+    metadata = {"client_name": "Test host", "redirect_uris": [returns_to], "token_endpoint_auth_method": "none"}
+    async with aiohttp.request("POST", f"{company.url}/oauth/register", json=metadata) as reply:
+        asked = {"client_id": (await reply.json())["client_id"], "redirect_uri": returns_to, "state": "a b&c"}
+    asked |= {"response_type": "code", "code_challenge": "c" * 43, "code_challenge_method": "S256"}
+    url = f"{company.url}/oauth/authorize?{urlencode(asked)}"
+
+    page = await open_page(url)
+    await sign_in(page, "flo")
+
+    await expect(page.locator("main.consent")).to_contain_text("Test host")
+    await expect(page.locator("main.consent")).to_contain_text("flo")
+    assert page.url == url
 
 
 async def test_a_person_outside_the_list_or_with_an_unverified_address_is_told_why(company, open_page):
