@@ -58,7 +58,12 @@ class Scene:
             callback = await self.consent((await shown(_AUTHORIZATION_URL)).string)
             (await self.person.http.get(callback)).close()
             await shown("Successfully logged in|Authenticated with")
-        await asyncio.gather(host.work(*flags), self.answer())
+        answering = asyncio.create_task(self.answer())
+        try:
+            output = await host.work(*flags)
+        finally:
+            answering.cancel()
+        assert "token" in self.seen, (output, host.model.offered, host.model.received)
         self.seen["received"] = host.model.received[0]
 
 
@@ -75,6 +80,8 @@ async def typescript(method, scene):
 async def claude_code(scene):
     async with MockModel([("ask_user", {"question": scene.name})]) as model:
         host = ClaudeCode(scene.folder, model)
+        # The mock model cannot search for a tool that the host has deferred.
+        host.env["ENABLE_TOOL_SEARCH"] = "false"
         await host.run(tool("claude"), "mcp", "add", "--transport", "http", "askrelay", scene.url)
         login = [tool("claude"), "mcp", "login", "--no-browser", "askrelay"]
         await scene.log_in_and_ask(host, login, "--allowedTools", "mcp__askrelay")
