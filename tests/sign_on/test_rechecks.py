@@ -1,10 +1,12 @@
 """Asking the provider again: who loses their access, and who must not."""
 
 import asyncio
+import json
 
 import pytest
 from structlog.testing import capture_logs
 
+from askrelay.doctor.sign_on import check_accounts
 from askrelay_core.identity import COMMAND
 
 WHOLE = {"session": True, "tokens": 1, "destinations": 1}
@@ -135,3 +137,56 @@ async def test_nothing_lapses_while_the_provider_is_down(site, provider, equip):
     await provider.stop()
     await site.recheck(days=30)
     assert await left() == WHOLE
+
+
+def let_hours_of_suspension_pass(site, hours):
+    entry = json.loads(site.raw.redis.hget(site.raw.key("names"), "ana"))
+    entry["signOn"]["suspendedAt"] -= round(hours * 3_600_000)
+    site.raw.redis.hset(site.raw.key("names"), "ana", json.dumps(entry))
+
+
+@pytest.mark.parametrize("mistake", [{"oidc_allow": "group:ser"}, {"oidc_groups_claim": "gropus"}])
+async def test_a_mistake_in_the_list_costs_no_tokens_if_it_is_corrected(site, provider, equip, mistake):
+    await site.start(oidc_allow="group:sre")
+    _, left = await equip()
+    await site.start(**{"oidc_allow": "group:sre"} | mistake)
+    await site.recheck()
+    # Someone who finds that they are signed out tries to sign in.
+    assert (await site.browser().sign_in("ana"), await left()) == ("not_allowed", NOTHING | {"tokens": 1})
+    assert await site.trail("access_suspended", "access_ended") == [
+        ("access_suspended", "provider", "ana", "not_allowed")
+    ]
+    assert any("left out ana" in str(each) for each in await check_accounts(site.store, site.settings))
+
+    await site.start(oidc_allow="group:sre")
+    await site.recheck()
+    assert (await site.store.identities.all())[0].state == "admitted"
+    assert (list((await site.store.people.all())[0].groups), (await left())["tokens"]) == (["ops"], 1)
+
+
+@pytest.mark.parametrize("has_refresh_token", [True, False])
+async def test_a_suspension_ends_the_tokens_after_a_day(site, provider, equip, has_refresh_token):
+    provider.gives_refresh_tokens = has_refresh_token
+    _, left = await equip()
+    await site.start(oidc_allow="group:other")
+    await site.browser().sign_in("ana")
+    for hours, tokens in ((23.9, 1), (0.2, 0)):
+        let_hours_of_suspension_pass(site, hours)
+        await site.recheck(days=4)
+        assert await left() == NOTHING | {"tokens": tokens}
+
+
+async def test_a_leaver_gets_no_day_of_grace_from_an_edit_of_the_list(site, provider, equip):
+    _, left = await equip()
+    await site.start(oidc_allow="group:sre")
+    await site.recheck()
+    provider.add("ana", groups=[])
+    await site.recheck()
+    assert await left() == NOTHING
+
+    _, left = await equip()
+    await site.start(oidc_allow="group:other")
+    await site.recheck()
+    del provider.accounts["ana"]
+    await site.recheck()
+    assert await left() == NOTHING

@@ -11,6 +11,8 @@ from askrelay_core.questions.fields import given
 RECHECK_MINUTES = 15
 # With no refresh token, the provider cannot be asked. These count from when it last admitted the person.
 SESSION_DAYS, ACCESS_DAYS = 7, 14
+# How long someone whom an edit of ASKRELAY_OIDC_ALLOW has left out keeps their tokens.
+SUSPENSION_HOURS = 24
 
 DISCOVERY_PATH = "/.well-known/openid-configuration"
 GOOGLE = "https://accounts.google.com"

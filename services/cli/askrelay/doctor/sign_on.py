@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from askrelay.doctor.findings import Finding, fault, note, ok
 from askrelay_core.errors import SetupError
 from askrelay_core.settings import Settings
-from askrelay_core.sign_on import ACCESS_DAYS, GOOGLE, SESSION_DAYS
+from askrelay_core.sign_on import ACCESS_DAYS, GOOGLE, SESSION_DAYS, SUSPENSION_HOURS
 from askrelay_core.store import Store
 from askrelay_core.store.people import Roster
 from askrelay_core.store.scripts.identities import Account
@@ -65,6 +65,10 @@ def _account_findings(accounts: list[Account], roster: Roster, settings: Setting
     if names := [account.person for account in accounts if account.state == "admitted" and not account.can_recheck]:
         text = f"No refresh token is stored for {_some(names)}, so the provider cannot be asked about them."
         remedy = f"They must sign in every {SESSION_DAYS} days, and lose their tokens after {ACCESS_DAYS}. {_GUIDE}"
+        yield note(_SUBJECT, text, remedy)
+    if names := [account.person for account in accounts if account.state == "suspended"]:
+        text = f"An edit of ASKRELAY_OIDC_ALLOW or of the groups claim has left out {_some(names)}."
+        remedy = f"If that is a mistake, undo it: their tokens are revoked {SUSPENSION_HOURS} hours after it."
         yield note(_SUBJECT, text, remedy)
     linked = {account.person for account in accounts}
     if names := [each.person.name for each in roster.people if each.devices and each.person.name not in linked]:

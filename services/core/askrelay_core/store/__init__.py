@@ -84,7 +84,7 @@ class Store:
         self.callbacks = Callbacks(connection, bodies, self.messages)
         self.audit = Audit(connection, self.archive, self.segments)
         self.devices = Devices(connection, settings.sign_on_mode)
-        self.identities = Identities(connection)
+        self.identities = Identities(connection, settings)
         self.agents = Agents(connection)
         self.destinations = Destinations(connection, settings)
         self.chats = Chats(connection, bodies)

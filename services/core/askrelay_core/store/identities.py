@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 
 from askrelay_core.errors import Cause, NotFound
 from askrelay_core.identity import COMMAND, Actor, Person, checked_name, digest, name_key
-from askrelay_core.sign_on import RECHECK_MINUTES
+from askrelay_core.settings import Settings
+from askrelay_core.sign_on import RECHECK_MINUTES, SUSPENSION_HOURS
 from askrelay_core.store.audit import new_change_id
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.devices import SESSION_SECONDS
@@ -54,8 +55,9 @@ def identity_id(issuer: str, subject: str) -> str:
 
 
 class Identities:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, settings: Settings) -> None:
         self._connection = connection
+        self._list = digest(encode([sorted(settings.oidc_allow), settings.oidc_groups_claim]))[:16]
 
     async def spend_state(self, state: str, seconds: int) -> bool:
         """Returns whether this is the first use of a sign-in's state."""
@@ -76,6 +78,7 @@ class Identities:
             name=account.name,
             name_key=name_key(account.name),
             standing=encode(asdict(account.standing)),
+            list=self._list,
             grant=grant,
             recheck_after=_RECHECK_MS,
             linking=linking,
@@ -105,6 +108,8 @@ class Identities:
             state=verdict.state,
             reason=verdict.reason,
             standing=encode(asdict(verdict.standing)) if verdict.standing else None,
+            list=self._list,
+            suspension=SUSPENSION_HOURS * 3_600_000,
             fault=verdict.fault,
             in_doubt=verdict.in_doubt,
             recheck_after=_RETRY_MS if verdict.fault else _RECHECK_MS,

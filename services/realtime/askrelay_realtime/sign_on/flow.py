@@ -13,7 +13,7 @@ from askrelay_realtime.sign_on.admission import admit
 from askrelay_realtime.sign_on.attempts import ATTEMPT_SECONDS, Attempt
 from askrelay_realtime.sign_on.failures import SignOnError, Why
 from askrelay_realtime.sign_on.provider import Provider, error_code
-from askrelay_realtime.sign_on.rechecks import Rechecks, refusal
+from askrelay_realtime.sign_on.rechecks import Rechecks, unlisted
 
 
 class Flow:
@@ -58,7 +58,7 @@ class Flow:
         except SignOnError as error:
             if error.why != Why.TOO_MANY_GROUPS:
                 identity = identity_id(self._settings.oidc_issuer, claims["sub"])
-                await self._identities.apply(identity, refusal(error.why, self._settings))
+                await self._identities.apply(identity, unlisted(error.why, self._settings))
             raise
         reply, cookie = await self._identities.sign_on(
             account, grant.stored() if grant else None, device_name(request), old_cookie, linking=bool(attempt.session)

@@ -28,6 +28,11 @@ def refusal(reason: str, settings: Settings) -> Verdict:
     return Verdict("refused", reason, standing(set(), settings))
 
 
+def unlisted(why: Why, settings: Settings) -> Verdict:
+    """The verdict on an account that the list leaves out. The store makes it a refusal unless the list has changed."""
+    return Verdict("suspended", why, standing(set(), settings))
+
+
 class Rechecks:
     def __init__(self, store: Store, settings: Settings, provider: Provider) -> None:
         self._identities, self._settings, self._provider = store.identities, settings, provider
@@ -84,7 +89,7 @@ class Rechecks:
         try:
             return Verdict("admitted", standing=admit(claims, self._settings).standing)
         except SignOnError as error:
-            return self._by_age(row) if error.why == Why.TOO_MANY_GROUPS else refusal(error.why, self._settings)
+            return self._by_age(row) if error.why == Why.TOO_MANY_GROUPS else unlisted(error.why, self._settings)
 
     def _by_age(self, row: RecheckRow) -> Verdict:
         """Decides on an account of which the provider can say nothing until its person signs in again."""

@@ -39,7 +39,7 @@ if is_new then
 end
 local actor = {kind = 'device', id = signed_in and args.old_id or args.device,
   name = signed_in and old_name or args.device_name, person = entry.name}
-entry.signOn = {id = args.id, label = args.label, state = 'admitted'}
+entry.signOn = {id = args.id, label = args.label, list = args.list, state = 'admitted'}
 if is_new then
   apply_standing(entry, args.standing)
   record_change('person_added', entry.name, 'admin', tostring(entry.admin), 'groups', json_array(group_names(entry.key)))

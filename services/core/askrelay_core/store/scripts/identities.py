@@ -6,7 +6,7 @@ from askrelay_core.store.connection import Connection
 from askrelay_core.store.scripts.declare import script
 from askrelay_core.store.scripts.shared import ActorArguments
 
-AccountState = Literal["admitted", "lapsed", "refused"]
+AccountState = Literal["admitted", "lapsed", "suspended", "refused"]
 
 
 class SpentState(NamedTuple):
@@ -33,6 +33,7 @@ async def sign_on(
     name: str,
     name_key: str,
     standing: str,
+    list: str,
     grant: str | None,
     recheck_after: int,
     linking: bool,
@@ -80,13 +81,18 @@ async def finish_recheck(
     state: str | None,
     reason: str | None,
     standing: str | None,
+    list: str,
+    suspension: int,
     fault: str | None,
     in_doubt: bool,
     recheck_after: int,
     change_id: str,
     actor: ActorArguments,
 ) -> None:
-    """Puts an account in `state`, with all that follows for its person. With no state, it only ends the claim."""
+    """Puts an account in `state`, with all that follows for its person. With no state, it only ends the claim.
+
+    "suspended" becomes "refused" if this same `list` has admitted them, or after `suspension` milliseconds.
+    """
 
 
 class UnlinkReply(NamedTuple):

@@ -1,8 +1,12 @@
 -- uses: changes names people recipients
 -- People's accounts at the identity provider.
 --
--- A linked person's entry has signOn = {id, label, state}. `id` is a digest of the issuer and the subject. `state` is
--- 'admitted', 'lapsed' (the provider could not be asked for too long, so their browsers were signed out) or 'refused'.
+-- A linked person's entry has signOn = {id, label, list, state}. `id` is a digest of the issuer and the subject, and
+-- `list` a digest of the settings that last admitted them. `state` is one of:
+--   admitted
+--   lapsed     the provider could not be asked for too long, so their browsers were signed out
+--   suspended  an edited list left them out at `suspendedAt`. Of their access, only their tokens are left
+--   refused
 --
 -- The hash identity:ID has `confirmedAt`, and `grant` if there is a refresh token. During a recheck it has `claim`, and
 -- `inDoubt` for as long as the provider may have replaced that token with one that never arrived. No backup holds this
