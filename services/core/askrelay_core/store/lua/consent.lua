@@ -26,6 +26,8 @@ end
 
 local code = key('consent', args.code)
 if exists(code) then return Result{outcome = 'ok'} end
+-- The person may have lost their access since the request was checked, and must not leave a grant behind.
+if not exists(key('device', given_actor().id)) then return Result{outcome = 'no_person'} end
 if tonumber(call('GET', key('consents', args.person)) or 0) >= MOST_IN_A_MINUTE then
   return Result{outcome = 'too_fast'}
 end
