@@ -1,10 +1,11 @@
 """OAuth grants, their authorization codes, and their families of access and refresh tokens (lua/lib/grants.lua)."""
 
 import secrets
+import time
 
 from askrelay_core import errors, limits
 from askrelay_core.identity import Device, digest, display_name, name_key
-from askrelay_core.store.connection import Connection
+from askrelay_core.store.connection import PATIENCE_SECONDS, Connection
 from askrelay_core.store.scripts import grants as scripts
 from askrelay_core.store.scripts.shared import ActorArguments
 from askrelay_core.store.tokens import raise_if_not_made
@@ -40,26 +41,38 @@ class Grants:
         return (await scripts.read_consent(self._connection, code=digest(code))).request
 
     async def redeem(self, code: str, client_id: str, family: str, access_token: str) -> scripts.RedeemReply:
-        return await scripts.redeem_consent(
+        reply = await scripts.redeem_consent(
             self._connection,
             code=digest(code),
             family=digest(family),
             client=digest(client_id),
             access=digest(access_token),
             lifetime=ACCESS_SECONDS * 1000,
+            not_after=self._deadline(),
         )
+        if reply.outcome == "late":
+            raise errors.StoreAway
+        return reply
 
     async def refresh(self, family: str, generation: int, access_token: str) -> scripts.RefreshReply:
-        return await scripts.refresh_family(
+        reply = await scripts.refresh_family(
             self._connection,
             family=digest(family),
             generation=generation,
             access=digest(access_token),
             lifetime=ACCESS_SECONDS * 1000,
+            not_after=self._deadline(),
         )
+        if reply.outcome == "late":
+            raise errors.StoreAway
+        return reply
 
     async def revoke(self, family: str, client_id: str) -> None:
         await scripts.revoke_family(self._connection, family=digest(family), client=digest(client_id))
+
+    def _deadline(self) -> int:
+        """Returns when this process will give up on a script. A store that was frozen may still run it afterwards."""
+        return self._connection.store_time(time.time() + PATIENCE_SECONDS)
 
 
 def _label_for(client_name: str) -> str:

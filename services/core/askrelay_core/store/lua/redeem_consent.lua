@@ -5,6 +5,8 @@
 local token, family = unpack(call('HMGET', key('consent', args.code), 'token', 'family'))
 if not (token and token_is_valid(token)) then return Result{outcome = 'missing'} end
 if family == args.family then return Result{outcome = 'ok'} end
+-- The host has been told to try again, so the code must still work.
+if now > tonumber(args.not_after) then return Result{outcome = 'late'} end
 if family then
   if exists(key('family', family)) then
     audit('token_reused', BY_SERVER, 'name', call('HGET', key('token', token), 'name'))

@@ -8,6 +8,8 @@ local token, generation, issued_at, access =
   unpack(call('HMGET', key('family', args.family), 'token', 'generation', 'issuedAt', 'access'))
 if not (token and token_is_valid(token)) then return Result{outcome = 'missing'} end
 if access == args.access then return Result{outcome = 'ok'} end
+-- The host has been told to keep its token and try again, so that token must still work.
+if now > tonumber(args.not_after) then return Result{outcome = 'late'} end
 
 local behind = generation - args.generation
 -- Two processes of one host may refresh at once. The loser is refused, and can go on with what the winner stored.

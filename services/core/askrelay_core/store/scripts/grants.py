@@ -38,23 +38,23 @@ async def read_consent(connection: Connection, *, code: str) -> StoredConsent:
 
 
 class RedeemReply(NamedTuple):
-    outcome: Literal["ok", "missing", "reused"]
+    outcome: Literal["ok", "missing", "late", "reused"]
 
 
 @script
 async def redeem_consent(
-    connection: Connection, *, code: str, family: str, client: str, access: str, lifetime: int
+    connection: Connection, *, code: str, family: str, client: str, access: str, lifetime: int, not_after: int
 ) -> RedeemReply:
     """Starts a family with its first access token."""
 
 
 class RefreshReply(NamedTuple):
-    outcome: Literal["ok", "missing", "raced", "reused"]
+    outcome: Literal["ok", "missing", "late", "raced", "reused"]
 
 
 @script
 async def refresh_family(
-    connection: Connection, *, family: str, generation: int, access: str, lifetime: int
+    connection: Connection, *, family: str, generation: int, access: str, lifetime: int, not_after: int
 ) -> RefreshReply:
     """Spends the refresh token of this generation, and adds an access token."""
 
