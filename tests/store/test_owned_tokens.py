@@ -2,12 +2,14 @@
 
 import time
 from dataclasses import replace
+from pathlib import Path
 from unittest.mock import AsyncMock
 
 import pytest
 
 from askrelay_core import errors, limits
 from askrelay_core.identity import COMMAND, Agent, digest
+from askrelay_core.settings import Settings
 from askrelay_gateway.auth import Authenticator
 
 
@@ -113,7 +115,7 @@ async def test_the_longest_name_can_be_changed_rotated_and_purged(tenants):
 
 async def test_a_gateway_that_has_lost_the_store_knows_a_token_only_until_its_expiry(tenants, ana, monkeypatch):
     secret, agent = await own_agent(tenants, ana)
-    authenticator = Authenticator(tenants.store, allow_tokenless=False)
+    authenticator = Authenticator(tenants.store, Settings(data_dir=Path()), allow_tokenless=False)
     await authenticator.token_of(secret, None)
     with monkeypatch.context() as patch:
         patch.setattr(tenants.store.tokens, "authenticate", AsyncMock(side_effect=errors.StoreAway))
@@ -133,3 +135,15 @@ async def test_a_restored_token_whose_owner_is_missing_is_revoked(tenants, ana):
 
     with pytest.raises(errors.Retired):
         await tenants.store.tokens.authenticate(secret)
+
+
+async def test_a_gateway_remembers_only_the_secrets_that_were_used_last(tenants, ana, monkeypatch):
+    monkeypatch.setattr("askrelay_gateway.auth._MOST_KNOWN", 2)
+    authenticator = Authenticator(tenants.store, Settings(data_dir=Path()), allow_tokenless=False)
+    busy, old, new = [(await own_agent(tenants, ana, label))[0] for label in ("busy", "old", "new")]
+    for secret in (busy, old, busy, new):
+        await authenticator.token_of(secret, None)
+    monkeypatch.setattr(tenants.store.tokens, "authenticate", AsyncMock(side_effect=errors.StoreAway))
+    assert [(await authenticator.token_of(secret, None)).name for secret in (busy, new)] == ["Ana/busy", "Ana/new"]
+    with pytest.raises(errors.StoreAway):
+        await authenticator.token_of(old, None)

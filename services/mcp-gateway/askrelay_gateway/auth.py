@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from collections import OrderedDict
 from dataclasses import replace
 
 from starlette.requests import Request
@@ -32,6 +33,8 @@ _FORWARDING = (
 # when the store is frozen.
 _SECONDS_BEFORE_FALLBACK = 1.0
 _RECENTLY_VERIFIED_SECONDS = 1.0
+# A secret that has been replaced is never presented again, so only a limit removes it from the last known tokens.
+_MOST_KNOWN = 20_000
 
 
 class Authenticator:
@@ -43,9 +46,7 @@ class Authenticator:
         self.challenge = {"WWW-Authenticate": f"{_CHALLENGE}, {metadata}" if settings.oauth else _CHALLENGE}
         self._allow_tokenless = allow_tokenless
         # Maps a secret's digest to its token, marked as unchecked, and the time when the store last confirmed it.
-        self._last_known: dict[str, tuple[Token, float]] = {}
-        # The digest of each OAuth family's access token in `_last_known`, which would otherwise grow with each refresh.
-        self._known_of_family: dict[str, str] = {}
+        self._last_known: OrderedDict[str, tuple[Token, float]] = OrderedDict()
 
     def secret_of(self, request: Request) -> str | None:
         """Returns the bearer secret, or None for a request from this machine that may use `local` without one."""
@@ -87,10 +88,10 @@ class Authenticator:
             if (known[0].expires_at or math.inf) <= time.time() * 1000:
                 raise TokenExpired from None
             return known[0]
-        if access := read_access_token(secret):
-            self._last_known.pop(self._known_of_family.get(access.family, ""), None)
-            self._known_of_family[access.family] = credential
         self._last_known[credential] = replace(token, unchecked=secret and credential), time.monotonic()
+        self._last_known.move_to_end(credential)
+        if len(self._last_known) > _MOST_KNOWN:
+            self._last_known.popitem(last=False)
         return token
 
 
