@@ -199,3 +199,20 @@ async def test_the_providers_tokens_are_accepted_nowhere(site, provider, server,
         headers = {"Authorization": f"Bearer {token}", "Cookie": f"{next(iter(ana.cookies))}={token}"}
         assert (await site.browser().get("/api/session", headers=headers)).status_code == 401
         assert await site.browser().redeem(token) == 401
+
+
+async def test_only_so_many_codes_are_with_the_provider_at_once(site, provider, monkeypatch):
+    monkeypatch.setattr("askrelay_realtime.sign_on.flow._CODES_AT_ONCE", 2)
+    await site.start()
+    answer, under_way, counts = provider._token, set(), []
+
+    async def slowly(request):
+        under_way.add(id(request))
+        counts.append(len(under_way))
+        await asyncio.sleep(0.1)
+        under_way.remove(id(request))
+        return await answer(request)
+
+    provider._token = slowly
+    assert await asyncio.gather(*(site.browser().sign_in("nobody") for _ in range(5))) == ["denied"] * 5
+    assert max(counts) <= 2

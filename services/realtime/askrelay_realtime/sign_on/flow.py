@@ -1,5 +1,6 @@
 """A browser's way to the provider and back."""
 
+import asyncio
 from urllib.parse import urlencode
 
 from fastapi import Request, Response
@@ -15,6 +16,9 @@ from askrelay_realtime.sign_on.failures import SignOnError, Why
 from askrelay_realtime.sign_on.provider import Provider, error_code
 from askrelay_realtime.sign_on.rechecks import Rechecks, unlisted
 
+# Any visitor can come back with a made-up code, and each code costs a connection to the provider.
+_CODES_AT_ONCE = 20
+
 
 class Flow:
     """Every method raises SignOnError."""
@@ -22,6 +26,7 @@ class Flow:
     def __init__(self, store: Store, settings: Settings, sessions: Sessions) -> None:
         self._identities, self._settings, self._sessions = store.identities, settings, sessions
         self._provider = Provider(settings)
+        self._redeeming = asyncio.Semaphore(_CODES_AT_ONCE)
         self.rechecks = Rechecks(store, settings, self._provider)
 
     async def login(self, request: Request, next_path: str) -> Response:
@@ -52,7 +57,8 @@ class Flow:
         endpoints = await self._provider.reach()
         if query.get("iss", endpoints.issuer) != endpoints.issuer:
             raise SignOnError(Why.BAD_REPLY, "iss", "the browser came back from another issuer")
-        claims, grant = await endpoints.redeem(query["code"], attempt)
+        async with self._redeeming:
+            claims, grant = await endpoints.redeem(query["code"], attempt)
         try:
             account = admit(claims, self._settings)
         except SignOnError as error:
