@@ -190,3 +190,16 @@ async def test_a_leaver_gets_no_day_of_grace_from_an_edit_of_the_list(site, prov
     del provider.accounts["ana"]
     await site.recheck()
     assert await left() == NOTHING
+
+
+async def test_an_admin_sees_who_is_linked_and_who_is_refused(site, provider):
+    owner = await site.paired("owner")
+    await site.joined("ana"), await site.joined("bo")
+    del provider.accounts["bo"]
+    await site.recheck()
+    people = (await owner.get("/api/admin/people")).json()["people"]
+    assert {person["name"]: person.get("signOn") for person in people} == {
+        "ana": {"account": "ana@example.com", "state": "admitted"},
+        "bo": {"account": "bo@example.com", "state": "refused"},
+        "owner": None,
+    }

@@ -476,8 +476,15 @@ class Invited(TypedDict):
     """When their unused invitation ends, if it was made to last over 10 minutes."""
 
 
+class LinkedAccount(TypedDict):
+    account: str
+    state: Literal["admitted", "lapsed", "suspended", "refused"]
+
+
 class PersonRecord(Person, Invited):
     devices: int
+    signOn: NotRequired[LinkedAccount]
+    """Their account at the identity provider, if they have linked one."""
 
 
 class Group(TypedDict):

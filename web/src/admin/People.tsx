@@ -178,11 +178,17 @@ function EditPerson({ person, onlyAdmin, onInvite, onClose }: EditProps) {
   );
 }
 
+function aboutAccount({ signOn }: Person): string | undefined {
+  if (!session.value?.signOn) return undefined;
+  return signOn ? w.account[signOn.state](isolated(signOn.account)) : w.notLinked;
+}
+
 function about(person: Person): string {
   const { groups, devices, awayUntil, invitedUntil } = person;
   return [
     groups.map(isolated).join(", "),
     devices > 0 ? w.devices(devices) : w.notSignedIn,
+    aboutAccount(person),
     invitedUntil && w.invitedUntil(formatDeadline(Date.parse(invitedUntil))),
     isAway(person) && teamWords.awayUntil(formatDeadline(Date.parse(awayUntil ?? ""))),
   ]

@@ -41,6 +41,13 @@ const en = {
   lastAdmin: "The only admin. Make someone else an admin first.",
   devices: counted("device", "devices"),
   notSignedIn: "Not signed in",
+  notLinked: "No company account",
+  account: {
+    admitted: (account: string) => account,
+    lapsed: (account: string) => `Must sign in again: ${account}`,
+    suspended: (account: string) => `Suspended: ${account}`,
+    refused: (account: string) => `Refused: ${account}`,
+  },
   newGroup: "New group (optional)",
   removeSignOnWhy: "If single sign-on still admits them, they can come back as a new person.",
   removePersonWhy:
@@ -181,6 +188,13 @@ const pt: typeof en = {
   lastAdmin: "Não há outro admin. Antes, torne outra pessoa admin.",
   devices: counted("dispositivo", "dispositivos"),
   notSignedIn: "Sem sessão aberta",
+  notLinked: "Sem conta da empresa",
+  account: {
+    admitted: (account) => account,
+    lapsed: (account) => `Precisa entrar de novo: ${account}`,
+    suspended: (account) => `Conta suspensa: ${account}`,
+    refused: (account) => `Conta recusada: ${account}`,
+  },
   newGroup: "Novo grupo (opcional)",
   removeSignOnWhy:
     "Se o login único ainda aceitar essa conta, ela pode voltar como uma nova pessoa.",

@@ -36,6 +36,7 @@ export type View =
   | KindName
   | LastCallback
   | LastPush
+  | LinkedAccount
   | Message
   | MessageList
   | Notice
@@ -550,6 +551,10 @@ export interface Invited {
    */
   invitedUntil?: string;
 }
+export interface LinkedAccount {
+  account: string;
+  state: "admitted" | "lapsed" | "suspended" | "refused";
+}
 /**
  * What a person wrote to an agent. It is never an answer or an approval.
  */
@@ -616,6 +621,14 @@ export interface PersonRecord {
   groups: string[];
   invitedUntil?: string;
   devices: number;
+  signOn?: LinkedAccount1;
+}
+/**
+ * Their account at the identity provider, if they have linked one.
+ */
+export interface LinkedAccount1 {
+  account: string;
+  state: "admitted" | "lapsed" | "suspended" | "refused";
 }
 export interface QuestionPage {
   unavailable?: "away" | "lost";

@@ -24,10 +24,14 @@ class PersonRecord:
     groups: list[str]
     devices: int
     invited_until: int | None
+    sign_on: views.LinkedAccount | None
 
     def view(self) -> views.PersonRecord:
         invitation: views.Invited = {"invitedUntil": rfc3339(self.invited_until)} if self.invited_until else {}
-        return {**self.person.view(self.groups), "devices": self.devices, **invitation}
+        view: views.PersonRecord = {**self.person.view(self.groups), "devices": self.devices, **invitation}
+        if self.sign_on:
+            view["signOn"] = self.sign_on
+        return view
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +150,10 @@ def _by_key(groups: Sequence[str]) -> str:
 
 
 def _record(row: scripts.PersonDetails) -> PersonRecord:
-    return PersonRecord(row.person.as_person(), row.group_names, row.device_count, row.invited_until)
+    sign_on: views.LinkedAccount | None = None
+    if row.account_state:
+        sign_on = {"account": row.account or "", "state": row.account_state}
+    return PersonRecord(row.person.as_person(), row.group_names, row.device_count, row.invited_until, sign_on)
 
 
 def _raise_if_refused(

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from askrelay_core.store.connection import Connection
 from askrelay_core.store.scripts.declare import script
+from askrelay_core.store.scripts.identities import AccountState
 from askrelay_core.store.scripts.shared import ActorArguments, Found, PersonRow, ValidNames
 
 
@@ -12,6 +13,8 @@ class PersonDetails(NamedTuple):
     group_names: list[str]
     device_count: int
     invited_until: int | None
+    account: str | None
+    account_state: AccountState | None
 
 
 class AddPersonReply(NamedTuple):

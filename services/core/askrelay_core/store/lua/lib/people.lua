@@ -44,5 +44,6 @@ local function person_details(entry)
     devices = devices + call('EXISTS', key('device', id))
   end
   return PersonDetails{person = person_row(entry), group_names = group_names(entry.key), device_count = devices,
-    invited_until = invited_until(entry.key)}
+    invited_until = invited_until(entry.key), account = entry.signOn and entry.signOn.label,
+    account_state = entry.signOn and entry.signOn.state}
 end
