@@ -123,3 +123,14 @@ async def test_the_page_cannot_be_framed(open_page, oauth, client, other_site):
     async with page.expect_console_message(lambda line: "frame-ancestors" in line.text):
         await page.set_content(f'<iframe src="{client.page}"></iframe>')
     assert await page.frames[1].locator("#app").count() == 0
+
+
+async def test_with_no_provider_the_sign_in_screen_fetches_none_of_its_code(open_page, server):
+    page = await open_page(server, signed_in=False)
+    async with page.expect_response("**/api/sign-on"):
+        await page.reload()
+    await page.wait_for_load_state("networkidle")
+    loaded = await page.evaluate("performance.getEntriesByType('resource').map(each => each.name)")
+    scripts = [await (await page.request.get(url)).text() for url in loaded if url.endswith(".js")]
+    assert scripts
+    assert not any("Use your company account" in script for script in scripts)
