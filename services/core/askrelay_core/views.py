@@ -471,20 +471,20 @@ class RecipientList(TypedDict):
 # The admin's records
 
 
-class Invited(TypedDict):
-    invitedUntil: NotRequired[Time]
-    """When their unused invitation ends, if it was made to last over 10 minutes."""
-
-
 class LinkedAccount(TypedDict):
     account: str
     state: Literal["admitted", "lapsed", "suspended", "refused"]
 
 
-class PersonRecord(Person, Invited):
-    devices: int
+class Access(TypedDict):
+    invitedUntil: NotRequired[Time]
+    """When their unused invitation ends, if it was made to last over 10 minutes."""
     signOn: NotRequired[LinkedAccount]
     """Their account at the identity provider, if they have linked one."""
+
+
+class PersonRecord(Person, Access):
+    devices: int
 
 
 class Group(TypedDict):

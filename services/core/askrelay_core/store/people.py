@@ -27,11 +27,10 @@ class PersonRecord:
     sign_on: views.LinkedAccount | None
 
     def view(self) -> views.PersonRecord:
-        invitation: views.Invited = {"invitedUntil": rfc3339(self.invited_until)} if self.invited_until else {}
-        view: views.PersonRecord = {**self.person.view(self.groups), "devices": self.devices, **invitation}
+        access: views.Access = {"invitedUntil": rfc3339(self.invited_until)} if self.invited_until else {}
         if self.sign_on:
-            view["signOn"] = self.sign_on
-        return view
+            access["signOn"] = self.sign_on
+        return {**self.person.view(self.groups), "devices": self.devices, **access}
 
 
 @dataclass(frozen=True, slots=True)
