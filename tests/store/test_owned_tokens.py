@@ -68,8 +68,7 @@ async def test_an_expired_token_is_refused_with_the_reason(tenants, ana, is_swep
     assert len(await tenants.store.tokens.all(ana)) == (not is_swept)
 
 
-@pytest.mark.parametrize("how", ["removed", "revoked"])
-async def test_all_of_a_persons_tokens_go_and_a_namesake_of_an_admins_stays(tenants, ana, how):
+async def test_all_of_a_persons_tokens_go_and_a_namesake_of_an_admins_stays(tenants, ana):
     tokens = tenants.store.tokens
     await tokens.create("Ana/ci")
     with pytest.raises(errors.Conflict, match="'Ana/ci' exists"):
@@ -79,10 +78,7 @@ async def test_all_of_a_persons_tokens_go_and_a_namesake_of_an_admins_stays(tena
     owned = [await own_agent(tenants, ana, label) for label in ("one", "two")]
     asked = [await tenants.ask(agent) for _, agent in owned]
 
-    if how == "removed":
-        await tenants.store.people.remove("ana")
-    else:
-        assert await tokens.revoke_all_of(ana.key) == 2
+    await tenants.store.people.remove("ana")
 
     assert [record.token.name for record in await tokens.all()] == ["Ana/ci"]
     assert [stored(tenants, question_id, "status") for question_id in asked] == [["cancelled"]] * 2

@@ -184,13 +184,6 @@ class Tokens:
                 left = (await continue_cancelling(self._connection, job=f"token:{reply.id}")).left
         return Revoked(reply.name, reply.pending, reply.bytes, left)
 
-    async def revoke_all_of(self, person_key: str, by: Actor = COMMAND) -> int:
-        """Revokes every token that a person owns, and returns how many. The sweep finishes cancelling the questions."""
-        reply = await scripts.revoke_tokens_of(
-            self._connection, person=person_key, change_id=new_change_id(), actor=ActorArguments.of(by)
-        )
-        return reply.revoked
-
     async def count_usage(self) -> None:
         """Brings the count of tokens' bytes up to date. The sweep does that too, but only while a server runs."""
         while not (await scripts.count_usage(self._connection)).is_done:

@@ -116,17 +116,6 @@ async def revoke_token(
     """Removes a token, and cancels the first batch of its pending questions. With `owner`, it must be theirs."""
 
 
-class RevokedCount(NamedTuple):
-    revoked: int
-
-
-@script
-async def revoke_tokens_of(
-    connection: Connection, *, person: str, change_id: str, actor: ActorArguments
-) -> RevokedCount:
-    """Revokes every token of the person with this key."""
-
-
 class TokenRow(NamedTuple):
     id: str
     name: str

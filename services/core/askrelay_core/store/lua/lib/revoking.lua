@@ -24,11 +24,9 @@ end
 
 local function revoke_owned_token(id, actor) return revoke_token(id, call('HGET', key('token', id), 'nameKey'), actor) end
 
--- Revokes every token of the person with this key. Returns how many there were.
+-- Revokes every token of the person with this key.
 local function revoke_tokens_of(person, actor)
-  local ids = call('SMEMBERS', key('owned', person))
-  for _, id in ipairs(ids) do revoke_owned_token(id, actor) end
-  return #ids
+  for _, id in ipairs(call('SMEMBERS', key('owned', person))) do revoke_owned_token(id, actor) end
 end
 
 -- Deals with a token that is due in `expiring`. A restore makes every owned token due, because a backup is not of one
