@@ -5,6 +5,7 @@ The seed fixes the order of the faults and each agent's choices, but not the tim
 
 import argparse
 import asyncio
+import itertools
 import logging
 import random
 import sys
@@ -180,6 +181,9 @@ async def main(options):
                 await eventually(lambda: all_escalated(people), RECOVERY_SECONDS, pause=0.5)
             await talk.wait_for_the_last(0.1 if options.no_wait else RECOVERY_SECONDS)
             await end_all([*asking, answering, leaving, listening])
+        for service in itertools.chain(*services.values()):
+            status = service.process.poll()
+            assert status is None, f"A {service.command[1]} ended by itself, with {status}:\n{service.output[-3000:]}"
         final = {q["id"]: q for status in ("pending", "settled") for q in await person.questions(status)}
         program = rest.RestAgent(services["gateway"][0], http, TOKEN)
         callback_counts = await callbacks.faults(program, final, ledger, RECOVERY_SECONDS)
