@@ -1,4 +1,4 @@
-"""What the server really sends, against the one definition in `views.py` and the kinds of question.
+"""What the server really sends, against the one definition in `views/` and the kinds of question.
 
 mypy checks the code that builds each reply. These tests cover what it cannot see: values that come from the store's
 JSON, the fields of each kind's payload, and which data goes with which event.

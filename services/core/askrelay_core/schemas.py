@@ -1,4 +1,4 @@
-"""JSON Schemas of the types in `views.py`, for the OpenAPI document and for the app's generated types."""
+"""JSON Schemas of the types in `views/`, for the OpenAPI document and for the app's generated types."""
 
 import operator
 from functools import reduce

@@ -1,4 +1,4 @@
-"""The OpenAPI document of /v1. Requests take their schemas from the tools, and replies from `views.py`."""
+"""The OpenAPI document of /v1. Requests take their schemas from the tools, and replies from `views/`."""
 
 from askrelay_core import __version__, limits, views
 from askrelay_core.schemas import Schema, schemas_of
