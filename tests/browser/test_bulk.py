@@ -235,6 +235,8 @@ async def test_offline_answers_wait_in_the_outbox_where_another_tab_can_take_the
     await button(second, "Deny 3").click()
     await button(second, "OK").click()
     await second.close()
+    # A tab gives a receipt only for a reply that it has failed to send.
+    await expect(button(first, "Change answer")).to_be_visible()
     await first.context.set_offline(False)
     await expect(connection(first)).to_have_text("Live")
     # The third is the open card, which says so itself.

@@ -1,8 +1,9 @@
 import uuid
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import pytest
 
+from askrelay_core.errors import NotFound
 from harness.receiver import Receiver
 from harness.rest import RestAgent
 from harness.waiting import eventually
@@ -51,7 +52,9 @@ async def new_program(server, http, store):
 
         yield make
         for record in await store.callbacks.all():
-            await store.callbacks.remove(record.token.name)
+            # A revoked token's callback may go by itself first.
+            with suppress(NotFound):
+                await store.callbacks.remove(record.token.name)
 
 
 @pytest.fixture

@@ -128,7 +128,7 @@ async def test_a_refusal_and_a_limit_are_named_without_the_token(scene):
 async def test_an_event_is_acknowledged_only_once_it_is_stored_so_another_worker_gets_it(idle_scene, monkeypatch):
     scene, tried = idle_scene, asyncio.Event()
 
-    async def away(*_):
+    async def away(*_, **__):
         tried.set()
         await asyncio.sleep(0.01)
         raise StoreAway
