@@ -101,6 +101,11 @@ import anyio._backends._asyncio, askrelay.commands.ask
 from askrelay.main import main
 # Only now, since the libraries would look for the real thing.
 sys.platform = "win32"
+class msvcrt:
+    LK_NBLCK = 2
+    def locking(*_):
+        raise PermissionError("The server holds the lock.")
+sys.modules["msvcrt"] = msvcrt
 main(["ask", "Deploy?", "--timeout", "1s"])
 """
     async with commands(own_server.env) as run:
@@ -113,7 +118,7 @@ def test_a_type_checker_sees_the_client(tmp_path):
 import askrelay
 
 async def main() -> None:
-    reveal_type(askrelay.Client().ask("Deploy?", timeout=60).value)
+    reveal_type(askrelay.Client().ask("Deploy?", timeout=60).note)
     reveal_type(await askrelay.AsyncClient().submit("Deploy?"))
     askrelay.Client().ask("Deploy?", type="maybe")
     askrelay.Clint()
@@ -121,7 +126,7 @@ async def main() -> None:
     command = [sys.executable, "-m", "mypy", "--platform", "win32", "--cache-dir", tmp_path, tmp_path / "user.py"]
     report = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
     found = [line.partition("user.py:")[2] for line in report.splitlines() if ": error" in line or "Revealed" in line]
-    expected = ["bool | int | str", '"str"', 'Argument "type"', 'no attribute "Clint"']
+    expected = ["str | None", '"str"', 'Argument "type"', 'no attribute "Clint"']
     assert len(found) == len(expected), report
     for line, words in zip(found, expected, strict=True):
         assert words in line.replace("builtins.", ""), report
