@@ -7,7 +7,8 @@ import pytest
 
 from slow.framework_programs import FRAMEWORKS, environment_of
 from slow.framework_scenes import ANSWER, DECLINE, DENIAL, ORDERS, TRANSPORTS
-from slow.programs import ROOT, run, with_tools
+from slow.programs import run
+from slow.scenes import run_scenes
 
 _RUN_SECONDS = 900
 
@@ -17,17 +18,7 @@ every_example = pytest.mark.parametrize("framework", [*FRAMEWORKS, "typescript"]
 
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("frameworks")
-    command = [sys.executable, "-m", "slow.offline", "slow.framework_scenes", folder]
-    run(*command, env=with_tools(PYTHONPATH=ROOT / "tests"), timeout=_RUN_SECONDS)
-    scenes = json.loads((folder / "seen.json").read_text())
-
-    def in_scene(name):
-        if fault := scenes[name].get("fault"):
-            pytest.fail(fault)
-        return scenes[name]["seen"]
-
-    return in_scene
+    return run_scenes("slow.framework_scenes", tmp_path_factory.mktemp("frameworks"), _RUN_SECONDS)
 
 
 @every_example

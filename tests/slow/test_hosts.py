@@ -2,7 +2,6 @@
 
 import base64
 import json
-import sys
 from datetime import datetime, timedelta
 
 import pytest
@@ -10,8 +9,8 @@ import pytest
 from askrelay.connect.set_up import RULE
 from askrelay_gateway.holding.hold_policy import HOST_LIMITS as KNOWN_CLIENTS
 from slow.host_scenes import ANSWER, FOLLOW_UP, MESSAGE, NOTE, PASTED, PRIVATE, SCREENSHOT, TRANSPORTS
-from slow.programs import ROOT, run, with_tools
 from slow.real_hosts import HOSTS
+from slow.scenes import run_scenes
 
 _RUN_SECONDS = 1200
 
@@ -22,17 +21,7 @@ every_transport = pytest.mark.parametrize("transport", TRANSPORTS)
 
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("hosts")
-    command = [sys.executable, "-m", "slow.offline", "slow.host_scenes", folder]
-    run(*command, env=with_tools(PYTHONPATH=ROOT / "tests"), timeout=_RUN_SECONDS)
-    scenes = json.loads((folder / "seen.json").read_text())
-
-    def in_scene(name):
-        if fault := scenes[name].get("fault"):
-            pytest.fail(fault)
-        return scenes[name]["seen"]
-
-    return in_scene
+    return run_scenes("slow.host_scenes", tmp_path_factory.mktemp("hosts"), _RUN_SECONDS)
 
 
 @every_host

@@ -10,14 +10,13 @@ from typing import Any
 
 from askrelay.guard.exact_json import Json
 from askrelay.guard.inbox import Inbox
+from askrelay_client.asking import WAIT_SECONDS
 from askrelay_client.outcomes import Error, Refused, Unreachable
 
 # askrelay cancels a card for which the guard has not waited for this long, as when it was killed.
 _PATIENCE_MS = 20_000
 # The guard gives a new card up if askrelay is out of reach for this long.
 ASK_SECONDS = 20
-# A wait is silent, and the most impatient proxies cut a silent request at 30 s.
-_WAIT_SECONDS = 25
 # askrelay gives a waiter 10 s to come back after an outage.
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 2.0
 
@@ -74,15 +73,11 @@ class Card:
                 await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
                 if waiting.cancel():
                     await asyncio.wait([waiting])
-                    self.ending = await self._inbox.request(self._api, "DELETE", self._path)
+                    self.ending = await self._inbox.request(self._api, "DELETE", self._api.question_path)
                 else:
                     self.ending = waiting.result()
         except Error as error:
             self.failure = str(error)
-
-    @property
-    def _path(self) -> str:
-        return f"/v1/questions/{self._asked['id']}"
 
     async def _ask(self, ask: Json) -> None:
         key = str(uuid.uuid4())
@@ -109,7 +104,7 @@ class Card:
             try:
                 # After an outage, a request that does not wait shows at once that askrelay is back.
                 question = await self._inbox.request(
-                    self._api, "GET", self._path, wait=0 if self.outage else _WAIT_SECONDS
+                    self._api, "GET", self._api.question_path, wait=0 if self.outage else WAIT_SECONDS
                 )
             except Unreachable as error:
                 await self._pause_after(error)

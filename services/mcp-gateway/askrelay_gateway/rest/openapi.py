@@ -51,8 +51,7 @@ _COMMON_ARGUMENTS = {name: _ASK[name] for name in ("context", "key", "to", "prio
         "description": "Cancel the question once no request has waited for it for this long.",
     },
     "metadata": {
-        "type": "object",
-        "additionalProperties": True,
+        **_ANY_OBJECT,
         "description": "Your own data, up to 4 KB. It comes back with the question, and people never see it.",
     },
 }
