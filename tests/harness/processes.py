@@ -1,6 +1,7 @@
 """Starts askrelay and Redis as real processes, the way that users run them."""
 
 import asyncio
+import itertools
 import json
 import os
 import signal
@@ -19,10 +20,23 @@ from harness.waiting import eventually
 
 ASKRELAY = str(Path(sys.executable).with_name("askrelay"))
 
-# Each of up to four pytest workers has its own ports, below the range that the kernel gives to outgoing connections.
-_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
-_FIRST_PORT = 10_000 + (os.getpid() % 25 * 4 + _WORKER % 4) * 200
-_ports = (_FIRST_PORT + n % 200 for n in range(10**9))
+# Below the range that the kernel gives to outgoing connections.
+_PORT_BLOCKS = range(10_000, 30_000, 200)
+
+
+def _own_ports():
+    """Yields the ports of a block that no other process has, so that none takes a port while its server restarts."""
+    # Whoever has bound a block's first port owns the block, until that process ends.
+    with socket.socket() as claim:
+        for first in _PORT_BLOCKS:
+            try:
+                claim.bind(("127.0.0.1", first))
+            except OSError:
+                continue
+            yield from itertools.cycle(range(first + 1, first + _PORT_BLOCKS.step))
+
+
+_ports = _own_ports()
 
 
 def free_port():
