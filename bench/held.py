@@ -1,17 +1,28 @@
 """What waiting agents cost."""
 
+import asyncio
+import gc
+import multiprocessing
 import statistics
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import uvloop
 
 from clients import http_session, p99
 from crowd import Crowd
 from figures import FULL_WINDOW, GROWTH_LIMIT
 from harness.agents import LEGACY, MODERN
 from harness.people import sign_in
+from harness.released import RELEASE, install_release
 from probe import Probe
 from servers import ASGI, ASKRELAY, SDK, growth, running
 
 HELD = 10_000
 _MEMORY_LIMITS = {LEGACY: 0.33, MODERN: 0.7}
+_ASGI_MEMORY_LIMIT = 1.4
+_SHORT_HOLDS_LIMIT = 0.6
 _PROGRESS_SECONDS = 30
 _SHORT_HOLD_SECONDS = 50
 
@@ -26,10 +37,11 @@ async def memory(run):
     """
     for revision, limit in _MEMORY_LIMITS.items():
         _, baseline = await _kb_per_call(run, SDK, revision)
-        await _kb_per_call(run, ASGI, revision)
+        _, floor = await _kb_per_call(run, ASGI, revision)
         for _ in range(run.repeats):
             few, many = await _kb_per_call(run, ASKRELAY, revision)
             run.ratio(f"memory per held call to the SDK's, {revision}", many, baseline, limit)
+            run.ratio(f"memory per held call to bare ASGI's, {revision}", many, floor, _ASGI_MEMORY_LIMIT)
             run.ratio(f"memory per held call, 10,000 held to 1,000, {revision}", many, few, GROWTH_LIMIT)
 
 
@@ -105,15 +117,35 @@ async def _p99(run, probe, name, seconds):
 async def short_holds(run):
     """CPU of `serve` and the store with 10,000 on holds of 50 s, each followed at once by `wait_for_answer`.
 
-    The agents arrive evenly over one hold, so 200 holds end in each second. It is read once, over 30 s. It has no
-    target.
+    The agents arrive evenly over one hold, so 200 holds end in each second. It is read once, over 30 s. The last
+    release has a crowd of its own at the same time, so both meet the same speed of the machine.
     """
+    spawn = multiprocessing.get_context("spawn")
+    # Two crowds in one process would need twice the open files.
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, spawn) as other_process:
+        at_release = other_process.submit(_short_holds_apart, run, install_release(Path(folder)))
+        readings = await asyncio.gather(_short_holds(run), asyncio.wrap_future(at_release))
+    costs = []
+    for (parts, ended), label in zip(readings, ("", f", at {RELEASE}"), strict=True):
+        costs.append(run.cost(f"CPU, 10,000 on 50 s holds{label}", parts, "% of a core"))
+        run.figure(f"holds that ended{label}", ended / run.window, "a second")
+    run.ratio(f"CPU with 10,000 on 50 s holds, to that at {RELEASE}", *costs, _SHORT_HOLDS_LIMIT)
+
+
+async def _short_holds(run, **settings):
+    """Returns each process's share of a core over one window, and how many holds ended in it."""
     hold = _SHORT_HOLD_SECONDS * run.window / FULL_WINDOW
-    async with running() as server, http_session() as http, Crowd(server, http, hold=f"{hold:.3f}") as crowd:
+    async with running(**settings) as server, http_session() as http, Crowd(server, http, hold=f"{hold:.3f}") as crowd:
         await crowd.grow_to(run.scaled(HELD), hold)
         before = sum(waiter.holds for waiter in crowd.waiters)
-        run.cost("CPU, 10,000 on 50 s holds", await server.percent_of_a_core(run.window), "% of a core")
+        parts = await server.percent_of_a_core(run.window)
         ended = sum(waiter.holds for waiter in crowd.waiters) - before
         await crowd.check()
         assert ended, "no hold ended"
-        run.figure("holds that ended", ended / run.window, "a second")
+        return parts, ended
+
+
+def _short_holds_apart(run, program):
+    # As in run.py, so that this client is as quick as the other.
+    gc.set_threshold(50_000)
+    return uvloop.run(_short_holds(run, program=program))
