@@ -7,7 +7,6 @@ import argparse
 import asyncio
 import itertools
 import logging
-import random
 import sys
 import tempfile
 import time
@@ -22,9 +21,10 @@ from balancer import balancer
 from callbacks import Callbacks
 from chats import Chats
 from escalations import audited_steps, reached_the_end, set_up_chain
+from faults import SERVICES, Faults, check_running
 from harness import rest
 from harness.people import http_session, sign_in
-from harness.processes import Askrelay, frozen
+from harness.processes import Askrelay
 from harness.push import PushService
 from harness.sentinel import ReplicatedRedis
 from harness.stdio import StdioHost
@@ -32,66 +32,11 @@ from harness.waiting import eventually
 from ledger import Ledger
 from messages import Conversations
 from people import People
-from storage import ARCHIVER_FAULTS, SERVER_FAULTS, Storage
+from storage import Storage
 
 TOKEN = "the-chaos-drivers-token"
-SERVICES = ("gateway", "realtime", "push-worker")
-STORE_FAULTS = (
-    "lose_primary_with_its_last_writes",
-    "freeze_primary_until_replaced",
-    "fail_over_a_live_primary",
-    "restart_primary",
-    "restart_replica",
-    "stall_primary",
-)
 # After the last fault, a waiter that has not finished in this long is stuck.
 RECOVERY_SECONDS = 60
-
-
-class Faults:
-    """Rounds side by side, for the services, Redis and the object store. Each does all of its faults at least once."""
-
-    def __init__(self, seed, store, storage, services, more_wanted):
-        self.seed, self.store, self.services, self.more_wanted = seed, store, services, more_wanted
-        self.storage, self.done = storage, Counter()
-
-    async def run(self):
-        kinds = [(name, how) for name in SERVICES for how in ("kill", "stop", "restart")]
-        await asyncio.gather(
-            self._rounds(kinds, self._hit_service),
-            self._rounds(STORE_FAULTS, self._hit_store),
-            # Each of these waits for a write, which is pause enough.
-            self._rounds(SERVER_FAULTS, self.storage.hit, pause=(0, 0)),
-            self._rounds(ARCHIVER_FAULTS, self.storage.hit, pause=(0, 0)),
-        )
-
-    async def _rounds(self, kinds, hit, pause=(1, 3)):
-        dice, rounds = random.Random(f"{self.seed} {hit.__name__}"), 0
-        while True:
-            for kind in dice.sample(kinds, len(kinds)):
-                if rounds and not self.more_wanted():
-                    return
-                await asyncio.sleep(dice.uniform(*pause))
-                await hit(kind, dice)
-                self.done[kind if isinstance(kind, str) else " ".join(kind)] += 1
-            rounds += 1
-
-    async def _hit_service(self, kind, dice):
-        # Of the two replicas, it takes one that no other fault is at, if it can.
-        process = min(dice.sample(self.services[kind[0]], 2), key=lambda each: self.storage.locks[each].locked())
-        async with self.storage.locks[process]:
-            if kind[1] == "stop":
-                with frozen(process.pid):
-                    return await asyncio.sleep(dice.uniform(1, 6))
-            if kind[1] == "kill":
-                process.kill()
-            else:
-                assert await process.terminate() == 0, process.output
-            await process.start()
-
-    async def _hit_store(self, kind, _):
-        await getattr(self.store, kind)()
-        await self.store.wait_until_healthy()
 
 
 async def start_services(stack, folder, store, push_service, chats, storage, wait):
@@ -158,7 +103,7 @@ async def main(options):
         ledger, began = Ledger(), time.monotonic()
         agents = await start_agents(stack, folder, services["gateway"], http, options, ledger)
         people = People(person, services["realtime"], ledger)
-        faults = Faults(options.seed, store, storage, services, lambda: ledger.started < options.questions)
+        faults = Faults(options.seed, store, storage, services, ledger, options.questions)
         talk = Conversations(services["gateway"], http, TOKEN, people)
         await talk.connect(person)
 
@@ -182,8 +127,7 @@ async def main(options):
             await talk.wait_for_the_last(0.1 if options.no_wait else RECOVERY_SECONDS)
             await end_all([*asking, answering, leaving, listening])
         for service in itertools.chain(*services.values()):
-            status = service.process.poll()
-            assert status is None, f"A {service.command[1]} ended by itself, with {status}:\n{service.output[-3000:]}"
+            check_running(service)
         final = {q["id"]: q for status in ("pending", "settled") for q in await person.questions(status)}
         program = rest.RestAgent(services["gateway"][0], http, TOKEN)
         callback_counts = await callbacks.faults(program, final, ledger, RECOVERY_SECONDS)

@@ -1,0 +1,91 @@
+"""Which faults strike, and when."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from contextlib import suppress
+
+from harness.processes import frozen
+from harness.waiting import eventually
+from storage import ARCHIVER_FAULTS, SERVER_FAULTS
+
+SERVICES = ("gateway", "realtime", "push-worker")
+STORE_FAULTS = (
+    "lose_primary_with_its_last_writes",
+    "freeze_primary_until_replaced",
+    "fail_over_a_live_primary",
+    "restart_primary",
+    "restart_replica",
+    "stall_primary",
+)
+# If questions have stopped, the next fault comes after this long anyway.
+_LONGEST_PAUSE_SECONDS = 60
+
+
+class Faults:
+    """Rounds side by side, for the services, Redis and the object store. Each does all of its faults at least once.
+
+    With `spacing`, there is about one fault for that many questions, however fast the machine is.
+    """
+
+    def __init__(self, seed, store, storage, services, ledger, questions, spacing=0):
+        self.seed, self.store, self.storage, self.services = seed, store, storage, services
+        self.ledger, self.questions, self.spacing = ledger, questions, spacing
+        self.done, self.timeline = Counter(), []
+
+    async def run(self):
+        # A service takes seconds of CPU to start and none to freeze, so a long run freezes more often.
+        ways = ("kill", "restart", *["stop"] * (3 if self.spacing else 1))
+        await asyncio.gather(
+            self._rounds([(name, how) for name in SERVICES for how in ways], self._hit_service, share=0.55),
+            self._rounds(STORE_FAULTS, self._hit_store, share=0.25),
+            # Each of these waits for a write, which is pause enough.
+            self._rounds(SERVER_FAULTS, self.storage.hit, share=0.1, pause=(0, 0)),
+            self._rounds(ARCHIVER_FAULTS, self.storage.hit, share=0.1, pause=(0, 0)),
+        )
+
+    async def _rounds(self, kinds, hit, share, pause=(1, 3)):
+        dice, rounds = random.Random(f"{self.seed} {hit.__name__}"), 0
+        gap = self.spacing / share
+        due = random.Random(f"{self.seed} {kinds}").uniform(0, gap)
+        while True:
+            for kind in dice.sample(kinds, len(kinds)):
+                await self._until_asked(min(due, self.questions))
+                due += gap
+                if rounds and self.ledger.started >= self.questions:
+                    return
+                await asyncio.sleep(dice.uniform(*pause))
+                name = kind if isinstance(kind, str) else " ".join(kind)
+                self.timeline.append(entry := {"fault": name, "from": time.time(), "until": None})
+                await hit(kind, dice)
+                entry["until"] = time.time()
+                self.done[name] += 1
+            rounds += 1
+
+    async def _until_asked(self, count):
+        with suppress(AssertionError):
+            await eventually(lambda: self.ledger.started >= count, _LONGEST_PAUSE_SECONDS, pause=0.2)
+
+    async def _hit_service(self, kind, dice):
+        # Of the two replicas, it takes one that no other fault is at, if it can.
+        process = min(dice.sample(self.services[kind[0]], 2), key=lambda each: self.storage.locks[each].locked())
+        async with self.storage.locks[process]:
+            check_running(process)
+            if kind[1] == "stop":
+                with frozen(process.pid):
+                    return await asyncio.sleep(dice.uniform(1, 6))
+            if kind[1] == "kill":
+                process.kill()
+            else:
+                assert await process.terminate() == 0, process.output[-3000:]
+            await process.start()
+
+    async def _hit_store(self, kind, _):
+        await getattr(self.store, kind)()
+        await self.store.wait_until_healthy()
+
+
+def check_running(service):
+    status = service.process.poll()
+    assert status is None, f"A {service.command[1]} ended by itself, with {status}:\n{service.output[-3000:]}"
