@@ -1,5 +1,6 @@
 """Alerts from `askrelay serve` to a real ntfy server and a real mail server, both on loopback."""
 
+import asyncio
 import email
 import email.policy
 import json
@@ -29,11 +30,25 @@ def ntfy(folder, port):
     folder.mkdir()
     config = folder / "server.yml"
     settings = [f"listen-http: 127.0.0.1:{port}", f"auth-file: {folder}/users.db", "auth-default-access: read-only"]
-    # The test's own polling would use up the default of 60 requests.
-    config.write_text("\n".join([*settings, "visitor-request-limit-burst: 5000"]))
+    settings.append("keepalive-interval: 1h")
+    config.write_text("\n".join(settings))
     (folder / "users.db").touch()
     run(tool("ntfy"), "user", "-c", config, "add", "--role=admin", "ana", env=with_tools(NTFY_PASSWORD=PASSWORD))
     return running(folder, [tool("ntfy"), "serve", "-c", config], f"http://127.0.0.1:{port}/v1/health")
+
+
+async def next_event(subscription):
+    async with asyncio.timeout(30):
+        return json.loads(await subscription.content.readline())
+
+
+@asynccontextmanager
+async def showing_last_results(server):
+    try:
+        yield
+    except Exception as error:
+        error.add_note((await server.cli("channel", "list", check=False)).stdout)
+        raise
 
 
 def mailpit(folder, smtp_port, web_port):
@@ -58,13 +73,18 @@ async def test_a_question_reaches_ntfy_and_mail_as_text_and_a_wrong_password_is_
         ntfy(tmp_path / "ntfy", ntfy_port),
         mailpit(tmp_path / "mailpit", smtp_port, web_port),
         Askrelay(tmp_path, "serve", "--no-open", public_url="https://ask.test", bootstrap_token=TOKEN) as server,
+        showing_last_results(server),
+        # One subscription, and no polling: ntfy now and then answers a publisher with 403 if an anonymous request
+        # from the same address overlaps its own.
+        http.get(f"http://127.0.0.1:{ntfy_port}/{TOPIC}/json") as subscription,
     ):
+        assert (await next_event(subscription))["event"] == "open"
         for url in (topic, mailbox):
             await server.cli("channel", "add", url)
         agent = await WireAgent(server, http, "?agent=ci", token=TOKEN).connect()
         link = f"https://ask.test/#/q/{await agent.submit(WORDS, priority='urgent')}"
 
-        pushed = json.loads(await eventually(lambda: get(f"http://127.0.0.1:{ntfy_port}/{TOPIC}/json?poll=1")))
+        pushed = await next_event(subscription)
         assert (pushed["title"], pushed["priority"], pushed["click"]) == ("Urgent: ci asks", 5, link)
         assert pushed["message"].startswith(SHOWN)
         assert pushed["message"].endswith(f"…\n\n{link}")
