@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 
 from askrelay_core import limits
@@ -17,6 +18,7 @@ from askrelay_core.store.scripts.signature import Signature
 _DEFINITION = re.compile(r"(?m)^local (?:function (\w+)\((?:.* end$|(?s:.*?)^end$)|(\w+) = (?:\{.*\}|'[\\\d]*'|\d+)$)")
 _USES = re.compile(r"(?m)^-- uses: (.*)")
 _STRING_OR_COMMENT = re.compile(r"'(?:\\.|[^'\\\n])*'|--.*")
+_WORD = re.compile(r"(?<![\w:])(?<![^.]\.)\w+")
 _FOLDER = files("askrelay_core.store") / "lua"
 # The files are read at import, because an upgrade replaces them while the old Python code is still running.
 SCRIPTS, LIBRARIES = (
@@ -66,7 +68,7 @@ def with_libraries(source: str, names: Names) -> str:
     """Puts the constants and the libraries that `source` needs in front of it."""
     gate = [] if "\n-- passes: gate\n" in source else ["gate"]
     libraries = dict.fromkeys(["base", *gate, *_needs(source)])
-    return "\n".join([*_constants(names), *(LIBRARIES[library] for library in libraries), source])
+    return "\n".join([_constants(names), *(LIBRARIES[library] for library in libraries), source])
 
 
 def _needs(source: str) -> list[str]:
@@ -75,7 +77,8 @@ def _needs(source: str) -> list[str]:
     return [needed for library in named for needed in (*_needs(LIBRARIES[library]), library)]
 
 
-def _constants(names: Names) -> list[str]:
+@cache
+def _constants(names: Names) -> str:
     backed_up = {key.family for key in KEYS if key.backed_up}
     # A backup holds whole families of keys, except for those that match one of these Lua patterns.
     exceptions = [key.pattern for key in KEYS if key.family in backed_up and not key.backed_up]
@@ -106,7 +109,7 @@ def _constants(names: Names) -> list[str]:
         "NOTICE_FIELDS": _table(NOTICE_FIELDS),
         "DEVICE_FIELDS": _table(DEVICE_FIELDS),
     }
-    return [f"local {constant} = {value}" for constant, value in constants.items()]
+    return "\n".join(f"local {constant} = {value}" for constant, value in constants.items())
 
 
 def _constructor(name: str, fields: tuple[str, ...]) -> str:
@@ -117,13 +120,20 @@ def _constructor(name: str, fields: tuple[str, ...]) -> str:
 
 def _without_unused(source: str) -> str:
     """Drops the definitions that a script never reaches. Lua would build them on every run, and allows only 200."""
-    while True:
-        uses = Counter(re.findall(r"(?<![\w:])(?<![^.]\.)\w+", _STRING_OR_COMMENT.sub("", source)))
-        unused = {found[0] for found in _DEFINITION.finditer(source) if uses[found[1] or found[2]] == 1}
-        if not unused:
-            return source
+    uses = Counter(_words(source))
+    kept = {found[0]: found[1] or found[2] for found in _DEFINITION.finditer(source)}
+    dropped: set[str] = set()
+    while unused := [definition for definition, name in kept.items() if uses[name] == 1]:
         for definition in unused:
-            source = source.replace(definition, "")
+            del kept[definition]
+            dropped.add(definition)
+            uses.subtract(_words(definition))
+    return _DEFINITION.sub(lambda found: "" if found[0] in dropped else found[0], source)
+
+
+def _words(code: str) -> list[str]:
+    """Lists the names in Lua code, leaving out fields, methods, strings and comments."""
+    return _WORD.findall(_STRING_OR_COMMENT.sub("", code))
 
 
 def _table(texts: tuple[str, ...]) -> str:
