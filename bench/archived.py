@@ -15,13 +15,14 @@ from askrelay_core.questions.kinds.permission import read_approval
 from askrelay_core.questions.model import Ask
 from askrelay_core.questions.validate import read_ask
 from askrelay_core.store.asking import HoldRequest
-from clients import HOUR_MS, answer_to, desk_of, each, http_session, new_agent, words
+from clients import desk_of, each, http_session, new_agent
 from harness.people import redeem
 from harness.released import RELEASE, install_release
 from harness.rest import RestAgent
 from harness.stores import open_store
 from servers import growth, running
 from stored import archive_now
+from texts import HOUR_MS, answer_to, words
 
 _KEPT_BYTES = 2048
 _COST_LIMIT = 1.2

@@ -12,9 +12,9 @@ import socketio
 
 from harness.agents import LEGACY, WireAgent
 from servers import ASKRELAY
+from texts import answer_to, words
 
 AGENTS = 16
-HOUR_MS = 3_600_000
 _AT_ONCE = 50
 
 
@@ -23,18 +23,6 @@ def http_session():
     connector = aiohttp.TCPConnector(limit=0, family=socket.AF_INET, keepalive_timeout=120)
     timeout = aiohttp.ClientTimeout(total=None, sock_read=120)
     return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar(), timeout=timeout)
-
-
-def words(number):
-    """A question of 200 characters."""
-    return (
-        f"Question {number}: the migration rewrites the orders table, and locks it while it runs. ".ljust(192, "x")
-        + " Run it?"
-    )
-
-
-def answer_to(question):
-    return f"Yes to {question.partition(':')[0]}"
 
 
 def p99(samples):

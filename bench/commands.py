@@ -8,11 +8,12 @@ from contextlib import asynccontextmanager
 
 import psutil
 
-from clients import http_session, words
+from clients import http_session
 from harness.people import sign_in
 from harness.stdio import StdioHost
 from harness.waiting import eventually
 from servers import BASELINES, resident_bytes, running
+from texts import words
 
 # For each repeat, since one launch is short and varies much.
 _LAUNCHES = 3

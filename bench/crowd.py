@@ -3,9 +3,10 @@
 import asyncio
 import time
 
-from clients import HOUR_MS, Call, each, new_agent, words
+from clients import Call, each, new_agent
 from harness.agents import LEGACY
 from servers import ASKRELAY
+from texts import HOUR_MS, words
 
 
 class Waiter(Call):

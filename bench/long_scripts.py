@@ -7,13 +7,12 @@ import uuid
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-import redis
-
 from askrelay_core.backup import read_backup, write_backup
-from clients import answer_to, words
 from harness.processes import RedisServer
 from harness.tenants import DAY, Tenants
 from servers import RAISED_LIMITS
+from slow_log import longest, slow_scripts
+from texts import answer_to, words
 
 _LIMIT_MS = 100
 _COPIES_AT_ONCE = 1000
@@ -128,15 +127,7 @@ async def _step(run, tenants, name):
     yield
     await tenants.sweep_all()
     run.figure(f"time for {name}", time.perf_counter() - began, "s")
-    # The log cuts arguments short, so they cannot be decoded.
-    with redis.Redis.from_url(tenants.raw_store.url) as client:
-        logged = client.slowlog_get(-1)
-    names = {script.sha.encode(): each for each, script in tenants.store._connection._scripts.items()}
-    scripts = sorted(
-        (entry["duration"] / 1000, names.get(entry["command"].split()[1], "a script"))
-        for entry in logged
-        if entry["command"].startswith(b"EVALSHA")
-    ) or [(0.0, "none")]
-    run.notes.append(f"the longest in {name}: " + ", ".join(f"{each} {ms:.0f} ms" for ms, each in scripts[:-4:-1]))
+    scripts = slow_scripts(tenants.store, tenants.raw_store.url) or [(0.0, "none")]
+    run.notes.append(f"the longest in {name}: {longest(scripts)}")
     run.figure(f"median script in {name}", scripts[len(scripts) // 2][0], "ms")
     run.target(f"longest script in {name}", scripts[-1][0], _LIMIT_MS, "ms")

@@ -9,8 +9,9 @@ from types import SimpleNamespace
 
 import uvloop
 
-from clients import desk_of, http_session, new_agent, words
+from clients import desk_of, http_session, new_agent
 from harness.people import Person
+from texts import words
 from trips import answer_to_result
 
 _GAP_SECONDS = 0.025
@@ -22,7 +23,8 @@ _WARM_UP = 40
 class Probe(ProcessPoolExecutor):
     def __init__(self, server, person):
         super().__init__(1, multiprocessing.get_context("spawn"))
-        self._where = SimpleNamespace(url=server.url, token=server.token, subject=server.subject), person.cookie
+        gateway = SimpleNamespace(url=server.url, token=server.token, subject=server.subject)
+        self._where = gateway, person.url, person.cookie
 
     async def times(self, seconds):
         """For each answer, the milliseconds from when it was due until its result, and until this process woke."""
@@ -35,8 +37,8 @@ def _main(*arguments):
     return uvloop.run(_answer_steadily(*arguments))
 
 
-async def _answer_steadily(server, cookie, seconds):
-    async with http_session() as http, desk_of(Person(server.url, http, cookie)) as desk:
+async def _answer_steadily(server, inbox_url, cookie, seconds):
+    async with http_session() as http, desk_of(Person(inbox_url, http, cookie)) as desk:
         agent = await new_agent(server, http)
 
         async def ask(question):

@@ -10,13 +10,14 @@ from types import SimpleNamespace
 
 import aiohttp
 
-from clients import answer_to, each, http_session, text_of
+from clients import each, http_session, text_of
 from crowd import Crowd
 from harness.people import sign_in
 from harness.processes import Askrelay, RedisServer
 from harness.stores import open_store
 from held import HELD
 from servers import ASKRELAY, RAISED_LIMITS, cpu_seconds, growth, resident_bytes
+from texts import answer_to
 
 # What a host does with a broken stream.
 _TRIES, _RETRY_SECONDS = 2, 3

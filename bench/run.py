@@ -24,6 +24,7 @@ import uvloop
 
 import archived
 import commands
+import fleet
 import held
 import inbox
 import long_scripts
@@ -47,6 +48,7 @@ MEASURES = {
         held.waiting,
         held.short_holds,
         reconnect.reconnect,
+        fleet.fleet,
         sockets.browsers,
         stored.history,
         stored.soak,

@@ -3,11 +3,12 @@
 from collections import Counter
 from contextlib import AsyncExitStack
 
-from clients import browser_socket, each, http_session, new_agent, words
+from clients import browser_socket, each, http_session, new_agent
 from figures import GROWTH_LIMIT
 from harness.people import Person
 from harness.waiting import eventually
 from servers import growth, running
+from texts import words
 
 _GROUP = "everyone"
 _CARDS = 20

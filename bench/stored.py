@@ -11,12 +11,13 @@ from askrelay.local.private_store import PrivateStore
 from askrelay_core.identity import Agent
 from askrelay_core.questions.validate import read_ask
 from askrelay_core.store.asking import HoldRequest
-from clients import AGENTS, HOUR_MS, answer_to, desk_of, each, http_session, keep_busy, new_agent, words
+from clients import AGENTS, desk_of, each, http_session, keep_busy, new_agent
 from figures import GROWTH_LIMIT
 from harness.agents import LEGACY, MODERN
 from harness.people import sign_in
 from harness.waiting import eventually
 from servers import growth, running
+from texts import HOUR_MS, answer_to, words
 
 _CARDS = 20
 _WARM_UP = 20

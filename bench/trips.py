@@ -5,10 +5,11 @@ import statistics
 import time
 from contextlib import AsyncExitStack
 
-from clients import AGENTS, Call, answer_to, desk_of, echo, http_session, keep_busy, new_agent, p99, text_of, words
+from clients import AGENTS, Call, desk_of, echo, http_session, keep_busy, new_agent, p99, text_of
 from harness.agents import LEGACY, MODERN
 from harness.people import sign_in
 from servers import ASGI, ASKRELAY, SDK, running
+from texts import answer_to, words
 
 _WARM_UP = 20
 

@@ -12,7 +12,7 @@ from matplotlib.image import imread
 from harness.processes import environment
 
 ROOT = Path(__file__).parents[2]
-MEASURES = {"cpu", "latency", "memory", "waiting", "short_holds", "reconnect", "browsers"}
+MEASURES = {"cpu", "latency", "memory", "waiting", "short_holds", "reconnect", "fleet", "browsers"}
 MEASURES |= {"history", "soak", "archived", "against_release", "long_scripts", "uploads", "start", "stdio", "app"}
 
 pytestmark = pytest.mark.timeout(900)
@@ -41,6 +41,12 @@ def test_every_measure_gives_figures_and_the_chart_is_drawn(saved):
         assert samples, name
         assert all(map(math.isfinite, samples)), name
     assert imread(saved.with_suffix(".png")).std() > 0
+
+
+def test_every_agent_of_the_fleet_resumes_and_gets_its_own_answer(saved):
+    fleet = json.loads(saved.read_text())["fleet"]
+    assert fleet["figures"]["answered at the end"]["samples"] == [100]
+    assert [target["samples"] for target in fleet["targets"].values() if target["unit"] == "agents"] == [[0], [0]]
 
 
 def test_results_that_were_run_apart_merge_into_one_report(saved, tmp_path):
