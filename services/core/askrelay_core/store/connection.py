@@ -9,20 +9,19 @@ import math
 import re
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, cast
+from typing import Any
 
-import hiredis
 import structlog
 from redis import exceptions
-from redis.asyncio.connection import AbstractConnection
 
 from askrelay_core.errors import ReplyLost, StoreAway, StoreRefused, Unconfirmed
 from askrelay_core.store.client import new_client
 from askrelay_core.store.fence import Fence
+from askrelay_core.store.line import Line, pack
 from askrelay_core.store.memory import MemoryReading
 from askrelay_core.store.scripts.assembly import Names, Script, assemble
 from askrelay_core.store.scripts.signature import Signature
@@ -43,15 +42,7 @@ _PASSING = ("BUSY", "MISCONF", "NOREPLICAS", "MASTERDOWN")
 
 Argument = str | int | bool | None
 
-# Its own stub admits only a command of one word.
-_pack = cast(Callable[[tuple[str | int, ...]], bytes], hiredis.pack_command)
-_READ_MEMORY = _pack(("INFO", "memory"))
-
-
-def raise_if_cancelled() -> None:
-    """For endless loops around redis-py. It sends with `wait_for`, which on Python 3.11 can swallow a cancel."""
-    if (task := asyncio.current_task()) and task.cancelling():
-        raise asyncio.CancelledError
+_READ_MEMORY, _PING = pack(("INFO", "memory")), pack(("PING",))
 
 
 @dataclass(slots=True)
@@ -69,7 +60,7 @@ class Connection:
         self.redis = new_client(url)
         self.names = Names(prefix, int(self.redis.connection_pool.connection_kwargs.get("db", 0)))
         self._fence = Fence(self.redis, self.names.fence, min_replicas)
-        self._closing_commands = [_pack(command) for command in (*self._fence.commands, ("TIME",))]
+        self._closing_commands = [pack(command) for command in (*self._fence.commands, ("TIME",))]
         self.fault: str | None = None
         # Set only if scripts cannot read Redis's memory themselves.
         self.memory: MemoryReading | None = None
@@ -78,7 +69,7 @@ class Connection:
         self._queue: deque[_Request] = deque()
         self._in_flight: list[_Request] = []
         self._alarm: asyncio.TimerHandle | None = None
-        self._line: AbstractConnection | None = None
+        self._line: Line | None = None
         self._sender: asyncio.Task[None] | None = None
         self._clock_offset = 0.0
 
@@ -110,25 +101,35 @@ class Connection:
     async def info(self, section: str = "default") -> ServerInfo:
         return ServerInfo.parse(await self.command("INFO", section))
 
+    @asynccontextmanager
+    async def own_line(self) -> AsyncIterator[Line]:
+        """Yields a line for commands that block, and so cannot share a batch."""
+        line = await Line.open(self.redis.connection_pool)
+        try:
+            yield line
+        finally:
+            await line.close()
+
     async def listen(self, channel: str) -> AsyncIterator[str | None]:
         """A channel's messages, for ever. None marks each new subscription: messages may have been missed."""
         while True:
-            raise_if_cancelled()
             try:
-                async with self.redis.pubsub() as subscription:
-                    await subscription.subscribe(self.names.channel(channel))
+                async with self.own_line() as line:
+                    line.send(pack(("SUBSCRIBE", self.names.channel(channel))))
                     silences = 0
                     # A frozen server keeps its socket open, and only an unanswered ping shows it.
                     while silences < 3:
-                        raise_if_cancelled()
-                        message = await subscription.get_message(timeout=_QUIET_SECONDS)
-                        silences = 0 if message else silences + 1
-                        if message is None:
-                            await subscription.ping()
-                        elif message["type"] == "subscribe":
-                            yield None
-                        elif message["type"] == "message":
-                            yield message["data"]
+                        replies = await line.receive(_QUIET_SECONDS)
+                        silences = 0 if replies else silences + 1
+                        if not replies:
+                            line.send(_PING)
+                        for reply in replies:
+                            if isinstance(reply, Exception):
+                                raise reply
+                            if reply[0] == "subscribe":
+                                yield None
+                            elif reply[0] == "message":
+                                yield reply[2]
             except Exception:  # The batches meet the same fault, and report it.
                 await asyncio.sleep(RETRY_SECONDS)
 
@@ -140,7 +141,7 @@ class Connection:
 
     async def _request(self, command: tuple[str | int, ...], script: Script | None) -> Any:
         loop = asyncio.get_running_loop()
-        request = _Request(_pack(command), script, loop.create_future(), loop.time() + PATIENCE_SECONDS)
+        request = _Request(pack(command), script, loop.create_future(), loop.time() + PATIENCE_SECONDS)
         self._queue.append(request)
         self._alarm = self._alarm or loop.call_at(request.give_up_at, self._give_up)
         if self._sender is None or self._sender.done():
@@ -195,14 +196,13 @@ class Connection:
             await asyncio.sleep(0)
 
     async def _send(self, batch: list[_Request], to_load: set[Script]) -> None:
-        loading = (_pack(("SCRIPT", "LOAD", script.source)) for script in to_load)
+        loading = (pack(("SCRIPT", "LOAD", script.source)) for script in to_load)
         reading = [_READ_MEMORY] if self.memory and self.memory.is_stale else []
         commands = [*loading, *(request.command for request in batch), *self._closing_commands, *reading]
-        # The line is kept, which saves the pool's checks on every batch.
-        line = self._line = self._line or await self.redis.connection_pool.get_connection()  # type: ignore[no-untyped-call]
+        line = self._line = self._line or await Line.open(self.redis.connection_pool)
         for request in batch:
             request.possible_runs += 1
-        everything = await _exchange(line, commands)
+        everything = await line.exchange(*commands)
         if reading and self.memory and isinstance(info := everything.pop(), str):
             self.memory.update(ServerInfo.parse(info))
 
@@ -240,9 +240,7 @@ class Connection:
         """A new connection finds the new primary, through Sentinel or through DNS."""
         line, self._line = self._line, None
         if line:
-            with suppress(exceptions.RedisError, OSError):
-                await line.disconnect(nowait=True)
-            await self.redis.connection_pool.release(line)
+            await line.close()
 
     def _note_fault(self, fault: str | None) -> None:
         if fault and not self.fault:
@@ -250,19 +248,6 @@ class Connection:
         elif self.fault and not fault:
             log.info("the store is back")
         self.fault = fault
-
-
-async def _exchange(line: AbstractConnection, commands: list[bytes]) -> list[Any]:
-    """Returns the replies, with errors among them."""
-    await line.send_packed_command(b"".join(commands))
-    replies = []
-    async with asyncio.timeout(line.socket_timeout):
-        for _ in commands:
-            try:
-                replies.append(await line.read_response(timeout=math.inf))
-            except exceptions.ResponseError as error:
-                replies.append(error)
-    return replies
 
 
 def _is_passing(error: Exception) -> bool:

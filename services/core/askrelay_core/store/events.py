@@ -5,15 +5,16 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from itertools import takewhile
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import RedisError
 
 from askrelay_core.errors import StoreAway, StoreError, StoreRefused
 from askrelay_core.questions.model import Lacks, Notice, Question
 from askrelay_core.store.bodies import Bodies
-from askrelay_core.store.connection import RETRY_SECONDS, Connection, raise_if_cancelled
-from askrelay_core.store.rows import encode, notice_from, question_from
+from askrelay_core.store.connection import RETRY_SECONDS, Connection
+from askrelay_core.store.line import Line, pack
+from askrelay_core.store.rows import as_dict, encode, notice_from, question_from
 from askrelay_core.store.scripts import events as scripts
 from askrelay_core.store.scripts.events import Event as Event
 
@@ -89,24 +90,23 @@ class Events:
 
     async def consume(self, group: str, linger_seconds: float = 0) -> AsyncIterator[list[Event]]:
         """Yields this member's share of the stream, for ever. Waiting `linger_seconds` makes for larger batches."""
-        member, joined, claim_at = secrets.token_hex(8), False, 0.0
+        member, claim_at = secrets.token_hex(8), 0.0
         while True:
-            raise_if_cancelled()
             try:
-                if not joined:
-                    await scripts.join_group(self._connection, group=group)
-                    joined = True
-                if time.monotonic() >= claim_at:
-                    entries = await self._claim(group, member)
-                    claim_at = time.monotonic() + (0 if entries else _BLOCK_MS / 1000)
-                else:
-                    entries = await self._read(group, member)
-                if entries is None:
-                    joined = False
-                elif entries:
-                    if linger_seconds and len(entries) < _BATCH:
-                        await asyncio.sleep(linger_seconds)
-                    yield entries
+                await scripts.join_group(self._connection, group=group)
+                async with self._connection.own_line() as line:
+                    while True:
+                        if time.monotonic() >= claim_at:
+                            entries = await self._claim(group, member)
+                            claim_at = time.monotonic() + (0 if entries else _BLOCK_MS / 1000)
+                        else:
+                            entries = await self._read(line, group, member)
+                        if entries is None:
+                            break
+                        if entries:
+                            if linger_seconds and len(entries) < _BATCH:
+                                await asyncio.sleep(linger_seconds)
+                            yield entries
             except (StoreError, RedisError, OSError):
                 await asyncio.sleep(RETRY_SECONDS)
 
@@ -151,21 +151,20 @@ class Events:
         return subject
 
     async def _claim(self, group: str, member: str) -> list[Event] | None:
+        """Takes over abandoned entries. Like `_read`, it returns None if the group is gone."""
         reply = await scripts.claim_events(
             self._connection, group=group, consumer=member, idle=_ABANDONED_MS, count=_BATCH
         )
         return None if reply.outcome == "no_group" else reply.events
 
-    async def _read(self, group: str, member: str) -> list[Event] | None:
-        try:
-            streams: Any = await self._connection.redis.xreadgroup(
-                group, member, {self._connection.names.events: ">"}, count=_BATCH, block=_BLOCK_MS
-            )
-        except ResponseError as error:
-            if str(error).startswith(("NOGROUP", "UNBLOCKED")):
+    async def _read(self, line: Line, group: str, member: str) -> list[Event] | None:
+        options = ("COUNT", _BATCH, "BLOCK", _BLOCK_MS, "STREAMS", self._connection.names.events, ">")
+        [streams] = await line.exchange(pack(("XREADGROUP", "GROUP", group, member, *options)))
+        if isinstance(streams, Exception):
+            if str(streams).startswith(("NOGROUP", "UNBLOCKED")):
                 return None
-            raise
-        return [_event(entry, fields) for _, entries in streams or [] for entry, fields in entries]
+            raise streams
+        return [_event(entry, as_dict(fields)) for _, entries in streams or [] for entry, fields in entries]
 
 
 def _event(entry: str, fields: dict[str, str]) -> Event:
