@@ -14,12 +14,13 @@ _BALLAST = "x" * 32_000_000
 
 
 class Sentinel(Process):
-    def __init__(self, folder, program, primary_port, password):
+    def __init__(self, folder, program, primary_port, password, public_port):
         folder.mkdir(parents=True)
         self.port = free_port()
         lines = [
             f"port {self.port}",
             "bind 127.0.0.1",
+            f"sentinel announce-port {public_port(self)}",
             f"requirepass {password}-sentinel",
             f"sentinel monitor {NAME} 127.0.0.1 {primary_port} 2",
             f"sentinel auth-pass {NAME} {password}",
@@ -36,16 +37,24 @@ class Sentinel(Process):
 
 
 class ReplicatedRedis:
-    def __init__(self, folder, password="secret"):
+    """With a `network`, its members and the clients of `url` reach each other only through that."""
+
+    def __init__(self, folder, password="secret", network=None):
+        self.network = network
         options = ["--requirepass", password, "--masterauth", password, "--min-replicas-to-write", 1]
         self.nodes = [
             RedisServer(folder / f"redis-{n}", *options, "--repl-diskless-sync-delay", 0, password=password)
             for n in range(3)
         ]
-        self._commands = {node: node.command for node in self.nodes}
+        self._commands = {
+            node: [*node.command, "--replica-announce-port", str(self.public_port(node))] for node in self.nodes
+        }
         first = self.nodes[0]
-        self.sentinels = [Sentinel(folder / f"sentinel-{n}", first.command[0], first.port, password) for n in range(3)]
-        hosts = ",".join(f"127.0.0.1:{sentinel.port}" for sentinel in self.sentinels)
+        self.sentinels = [
+            Sentinel(folder / f"sentinel-{n}", first.command[0], self.public_port(first), password, self.public_port)
+            for n in range(3)
+        ]
+        hosts = ",".join(f"127.0.0.1:{self.public_port(sentinel)}" for sentinel in self.sentinels)
         self.url = f"redis+sentinel://:{password}@{hosts}/{NAME}?sentinel_password={password}-sentinel"
 
     async def __aenter__(self):
@@ -65,11 +74,17 @@ class ReplicatedRedis:
         for process in self.sentinels + self.nodes:
             process.kill()
 
+    def public_port(self, member):
+        return (self.network.front(member) if self.network else member).port
+
     @property
     def primary(self):
         """Returns the node that all Sentinels name as the primary, or None while they disagree."""
-        ports = {sentinel.client.sentinel_master(NAME)["port"] for sentinel in self.sentinels}
-        return next((node for node in self.nodes if {node.port} == ports), None)
+        return self._named_by(self.sentinels)
+
+    def _named_by(self, sentinels):
+        ports = {sentinel.client.sentinel_master(NAME)["port"] for sentinel in sentinels}
+        return next((node for node in self.nodes if {self.public_port(node)} == ports), None)
 
     @property
     def replicas(self):
@@ -84,7 +99,7 @@ class ReplicatedRedis:
                 infos = [node.client.info() for node in self.nodes if node is not primary]
                 views = [sentinel.client.sentinel_master(NAME) for sentinel in self.sentinels]
                 return primary and (
-                    all((i.get("master_port"), i.get("master_link_status")) == (primary.port, "up") for i in infos)
+                    all(self._follows(info, primary) and info["master_link_status"] == "up" for info in infos)
                     and not any(i["aof_rewrite_in_progress"] or i["aof_rewrite_scheduled"] for i in infos)
                     and all((v["flags"], v["num-slaves"], v["num-other-sentinels"]) == ("master", 2, 2) for v in views)
                 )
@@ -109,15 +124,15 @@ class ReplicatedRedis:
     async def freeze_primary_until_replaced(self):
         old = self.primary
         with frozen(old.pid):
-            new = await self._successor(old)
+            new = await self.successor(old)
             [other] = [node for node in self.nodes if node not in (old, new)]
-            await eventually(lambda: other.client.info().get("master_port") == new.port, timeout=60, pause=0.2)
+            await eventually(lambda: self._follows(other.client.info(), new), timeout=60, pause=0.2)
 
     async def fail_over_a_live_primary(self):
         """Forces a failover. For a while there are two primaries, and the old one still has a replica."""
         old = self.primary
         await self.begin_failover()
-        await self._successor(old)
+        await self.successor(old)
 
     async def begin_failover(self):
         """Tells the last Sentinel to lead a failover, and returns as soon as it has started."""
@@ -135,13 +150,18 @@ class ReplicatedRedis:
             old.client.publish("ballast", _BALLAST)
             result = await meanwhile()
             old.kill()
-        await self._start(old, await self._successor(old))
+        await self._start(old, await self.successor(old))
         return result
 
-    async def _successor(self, old):
-        return await eventually(lambda: (new := self.primary) is not old and new, timeout=90, pause=0.2)
+    def _follows(self, info, primary):
+        return info.get("master_port") == self.public_port(primary)
+
+    async def successor(self, old, sentinels=None):
+        """Waits until these Sentinels, or else all, name another primary, and returns it."""
+        sentinels = sentinels or self.sentinels
+        return await eventually(lambda: (new := self._named_by(sentinels)) is not old and new, timeout=90, pause=0.2)
 
     async def _start(self, node, primary):
-        following = [] if node is primary else ["--replicaof", "127.0.0.1", str(primary.port)]
+        following = [] if node is primary else ["--replicaof", "127.0.0.1", str(self.public_port(primary))]
         node.command = self._commands[node] + following
         await node.start()
