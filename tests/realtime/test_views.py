@@ -8,6 +8,7 @@ from unittest.mock import Mock
 
 import jsonschema
 import pytest
+from fastapi.routing import APIRoute
 from starlette.responses import Response
 from typing_extensions import is_typeddict
 
@@ -56,12 +57,10 @@ def check_events(events):
 
 def test_every_route_of_the_app_names_the_view_that_it_returns(tmp_path, monkeypatch):
     api = app.new_api()
-    routers = []
-    monkeypatch.setattr(api, "include_router", routers.append)
     monkeypatch.setattr(app, "new_api", lambda: api)
     app.Realtime(Mock(), Settings(data_dir=tmp_path), Mock())
 
-    routes = [route for router in routers for route in router.routes]
+    routes = [route for route in api.routes if isinstance(route, APIRoute)]
     assert routes
     for route in routes:
         returned = route.endpoint.__annotations__["return"]

@@ -44,19 +44,27 @@ class Realtime:
         api = new_api()
         api.exception_handler(AskrelayError)(refusal_response)
         api.routes.append(answer_route(store, sessions))
-        api.include_router(sessions.routes())
-        api.include_router(self._sign_on.routes())
-        api.include_router(quiet_hours_routes(store, sessions))
-        api.include_router(destination_routes(store, sessions))
-        api.include_router(polling_routes(store, sessions, self._sockets))
-        for routes in (inbox_routes, device_routes, push_routes, team_routes, admin_routes, token_routes):
-            api.include_router(routes(store, settings, sessions))
-        api.include_router(own_token_routes(store, settings, sessions, set_ups))
-        api.include_router(bulk_routes(store, sessions))
-        api.include_router(file_routes(store, sessions))
-        api.include_router(chat_routes(store, sessions))
-        api.include_router(callback_routes(store, sessions))
-        api.include_router(message_routes(store, sessions))
+        routers = [
+            sessions.routes(),
+            self._sign_on.routes(),
+            quiet_hours_routes(store, sessions),
+            destination_routes(store, sessions),
+            polling_routes(store, sessions, self._sockets),
+            inbox_routes(store, settings, sessions),
+            device_routes(store, settings, sessions),
+            push_routes(store, settings, sessions),
+            team_routes(store, settings, sessions),
+            admin_routes(store, settings, sessions),
+            token_routes(store, settings, sessions),
+            own_token_routes(store, settings, sessions, set_ups),
+            bulk_routes(store, sessions),
+            file_routes(store, sessions),
+            chat_routes(store, sessions),
+            callback_routes(store, sessions),
+            message_routes(store, sessions),
+        ]
+        # `include_router` would build each route a second time, while the first request waits.
+        api.routes.extend(route for router in routers for route in router.routes)
         self._api = with_browser_headers(api)
 
         self._oauth = None
