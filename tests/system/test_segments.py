@@ -65,6 +65,28 @@ async def test_objects_are_put_read_listed_and_deleted(place):
         await opened.get("a/2")
 
 
+async def test_a_folder_takes_puts_while_deletes_remove_its_empty_subfolders(tmp_path):
+    opened = open_objects(f"file://{tmp_path}")
+
+    async def put_and_delete(name):
+        for _ in range(10):
+            await opened.put(name, name.encode())
+            assert await opened.get(name) == name.encode()
+            await opened.delete(name)
+
+    await asyncio.gather(*(put_and_delete(f"a/b/c/{number}") for number in range(4)))
+    assert await opened.list("") == []
+
+
+async def test_a_folder_keeps_nothing_of_a_failed_put_and_nothing_outside_itself(tmp_path):
+    opened = open_objects(f"file://{tmp_path}/files")
+    await opened.put("a/b/1", b"kept")
+    for name in ("a/b", "../outside", f"{tmp_path}/outside"):
+        with pytest.raises(ObjectStoreError):
+            await opened.put(name, b"hunter2")
+    assert [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()] == [b"kept"]
+
+
 @pytest.mark.parametrize(
     ("url", "variables", "cause"),
     [
