@@ -1,6 +1,6 @@
 """`stdio`, `ask` and `notify` run once for each agent or question, so they import none of the server's libraries.
 
-`make bench ARGS=stdio` measures what that saves.
+`serve` imports no library of a feature that is not in use. `make bench ARGS="stdio start"` measures what both save.
 """
 
 import asyncio
@@ -10,8 +10,11 @@ import sys
 
 import pytest
 
+from harness.files import upload
 from harness.guard import ALLOW, GuardHost, decide
-from harness.processes import ASKRELAY
+from harness.people import sign_in
+from harness.processes import ASKRELAY, Askrelay
+from harness.rest import RestAgent
 from harness.stdio import ASKUSERQUESTION, Laptop, StdioHost
 from harness.waiting import eventually
 
@@ -22,6 +25,10 @@ HEAVY = {
 }
 # These are light enough for a call, but a host waits for none of them to list the tools.
 ONLY_FOR_A_CALL = {"askrelay_gateway.tools.catalog", "askrelay_core.questions"}
+ONLY_FOR_A_FEATURE = {
+    *("obstore", "PIL", "apprise", "authlib", "joserfc", "rattler", "trio._core"),
+    *("askrelay_realtime.oauth", "askrelay_realtime.sign_on.flow", "askrelay_push.alerts", "askrelay.guard"),
+}
 NAMING_IMPORTS = [sys.executable, "-X", "importtime"]
 
 
@@ -81,3 +88,12 @@ async def test_the_guard_holds_a_call_without_them(server, person):
         await decide(person, ALLOW)
         await call
     assert imported(host.stderr) & (HEAVY | ONLY_FOR_A_CALL) == set()
+
+
+async def test_a_plain_serve_takes_a_question_and_its_file_without_the_libraries_of_other_features(tmp_path, http):
+    async with Askrelay(tmp_path, env={"PYTHONPROFILEIMPORTTIME": 1}) as server:
+        agent, person = RestAgent(server, http), await sign_in(server, http)
+        file = await upload(agent, b"A file")
+        asked = await agent.ask(question="Ship it?", attachments=[file["id"]])
+        assert (await person.answer(asked["id"], "Yes")).status == 200
+    assert imported(server.output) & ONLY_FOR_A_FEATURE == set()

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import signal
+from contextlib import nullcontext
 from typing import Any
 
 import click
@@ -52,11 +53,10 @@ class _Main(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         is_light = args[0] in _LIGHT_COMMANDS
-        (configure_standard_logs if is_light else configure_logs)()
-        if not (is_light and self._owns_the_process):
-            return super().resolve_command(ctx, args)
-        leave_trio_out()
-        with importing():
+        if is_light and self._owns_the_process:
+            leave_trio_out()
+        with importing() if self._owns_the_process else nullcontext():
+            (configure_standard_logs if is_light else configure_logs)()
             return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:

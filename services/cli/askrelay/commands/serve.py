@@ -1,5 +1,6 @@
 """`askrelay serve`."""
 
+import importlib
 import sys
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from askrelay.local.stop_mark import forget_stop
 from askrelay.local.store_access import store_url, with_store
 from askrelay.options import data_dir_option, host_option, no_open_option, port_option
 from askrelay.process import listen, run
+from askrelay.quick_start import importing
 from askrelay_core.errors import SetupError
 from askrelay_core.settings import Settings, data_folder, load_settings
 from askrelay_core.signals import on_stop_signals
@@ -55,7 +57,7 @@ def _start(settings: Settings, host: str | None, *, open_browser: bool, backgrou
     sockets = listen(host, settings)
     running = instance.write_record(settings, host, background=background)
     forget_stop(settings.data_dir)
-    with store_url(settings) as (url, jobs):
+    with store_url(settings, meanwhile=_import_services) as (url, jobs):
         if save_address(settings) and settings.public_url:
             click.echo("A public URL is now set, so hosts with no token are refused: run `askrelay connect HOST`.")
         from askrelay.local.all_in_one import serve_all
@@ -63,3 +65,8 @@ def _start(settings: Settings, host: str | None, *, open_browser: bool, backgrou
         if background:
             jobs.append(lambda: server_log.keep_trimmed(settings.data_dir))
         run(serve_all(settings, url, sockets, running.address, jobs, open_browser=open_browser))
+
+
+def _import_services() -> None:
+    with importing():
+        importlib.import_module("askrelay.local.all_in_one")

@@ -14,7 +14,7 @@ import signal
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Self
@@ -61,7 +61,7 @@ class PrivateStore:
                 if _try_lock(users):
                     self._stop()
 
-    def ensure_running(self, max_bytes: int) -> None:
+    def ensure_running(self, max_bytes: int, meanwhile: Callable[[], None] | None = None) -> None:
         """Starts the server, or takes over one that is there, and waits until it has loaded its data."""
         give_up_at, started = time.monotonic() + _TIMEOUT_SECONDS, False
         while time.monotonic() < give_up_at:
@@ -75,6 +75,9 @@ class PrivateStore:
                             raise SetupError(f"The store stopped as it started. {self._log_tail()}")
                     self._start(program, lock, max_bytes)
                     started = True
+            if meanwhile:
+                meanwhile()
+                meanwhile, give_up_at = None, time.monotonic() + _TIMEOUT_SECONDS
             if self._send("PING").startswith(b"+PONG"):
                 return
             time.sleep(0.02)

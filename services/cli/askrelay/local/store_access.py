@@ -18,9 +18,13 @@ T = TypeVar("T")
 
 
 @contextmanager
-def store_url(settings: Settings) -> Iterator[tuple[str, list["Job"]]]:
-    """Yields the store's URL, and the jobs that a long-running process must run to keep that store up."""
+def store_url(settings: Settings, meanwhile: Callable[[], None] = lambda: None) -> Iterator[tuple[str, list["Job"]]]:
+    """Yields the store's URL, and the jobs that a long-running process must run to keep that store up.
+
+    `meanwhile` is called once before that, while the private store loads its data.
+    """
     if settings.redis_url:
+        meanwhile()
         yield settings.redis_url, []
     elif sys.platform == "win32":
         raise SetupError(
@@ -31,7 +35,7 @@ def store_url(settings: Settings) -> Iterator[tuple[str, list["Job"]]]:
         from askrelay.local.private_store import PrivateStore
 
         with PrivateStore(settings.data_dir).in_use() as private:
-            private.ensure_running(settings.store_max_memory)
+            private.ensure_running(settings.store_max_memory, meanwhile)
             yield private.url, [lambda: private.keep_running(settings.store_max_memory)]
 
 
