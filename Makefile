@@ -18,9 +18,10 @@ test: before-pytest
 
 # Each file of the second run stays on one worker, since the tests of a file share a deployment or one long run.
 # It has only two workers, since those tests start many processes and depend on real timeouts.
+# A worker that has hung and ended is not replaced, since the new one would run the same test again.
 test-all: before-pytest tools
 	$(PYTEST) --dist worksteal --ignore tests/slow --ignore tests/system
-	$(PYTEST) --numprocesses 2 --dist loadfile --no-loadscope-reorder tests/slow tests/system
+	$(PYTEST) --numprocesses 2 --max-worker-restart 0 --dist loadfile --no-loadscope-reorder tests/slow tests/system
 
 before-pytest: .venv/.dev
 	$(MAKE) --no-print-directory --jobs 3 browser lint vitest

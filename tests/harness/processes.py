@@ -16,6 +16,7 @@ import redis
 
 from askrelay.local.private_store import PrivateStore
 from askrelay.local.store_program import choose_program
+from harness.logs import watch_log
 from harness.waiting import eventually
 
 ASKRELAY = str(Path(sys.executable).with_name("askrelay"))
@@ -81,6 +82,7 @@ class Process:
         return self.log.read_text()
 
     def spawn(self):
+        watch_log(self.log)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 self.command, env=self.env, cwd=self.log.parent, stdin=subprocess.DEVNULL, stdout=log, stderr=log
