@@ -10,6 +10,7 @@ from askrelay_core.metrics import Gauge
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_realtime.admin import admin_routes
+from askrelay_realtime.answers import Answers
 from askrelay_realtime.bulk import bulk_routes
 from askrelay_realtime.callbacks import callback_routes
 from askrelay_realtime.chats import chat_routes
@@ -17,7 +18,7 @@ from askrelay_realtime.destinations import destination_routes
 from askrelay_realtime.devices import device_routes
 from askrelay_realtime.feed import run_feed
 from askrelay_realtime.files import file_routes
-from askrelay_realtime.inbox import answer_route, inbox_routes
+from askrelay_realtime.inbox import inbox_routes
 from askrelay_realtime.messages import message_routes
 from askrelay_realtime.own_tokens import SetUps, own_token_routes
 from askrelay_realtime.polling import polling_routes
@@ -40,10 +41,13 @@ class Realtime:
         sessions = Sessions(store, settings)
         self._sockets = Sockets(store, settings, sessions)
         self._sign_on = SignOn(store, settings, sessions)
+        self._answers = Answers(store, sessions)
+        self._answer = with_browser_headers(self._answers)
 
         api = new_api()
         api.exception_handler(AskrelayError)(refusal_response)
-        api.routes.append(answer_route(store, sessions))
+        # The router still names this route, to refuse its other methods.
+        api.routes.append(self._answers.route)
         routers = [
             sessions.routes(),
             self._sign_on.routes(),
@@ -84,7 +88,7 @@ class Realtime:
         if scope["type"] != "http":
             return None
         if scope["path"].startswith(("/api/", "/auth/")):
-            return self._api
+            return self._answer if self._answers.takes(scope) else self._api
         if self._oauth and scope["path"].startswith(_OAUTH_PATHS):
             return self._oauth
         return self._files if scope["method"] in ("GET", "HEAD") else None

@@ -1,20 +1,15 @@
-"""The routes with which a person reads and settles questions, and reads notices."""
+"""The routes with which a person reads, declines and extends questions, and reads notices."""
 
-import re
 import uuid
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
-from fastapi.responses import Response
-from pydantic_core import to_json
-from starlette.routing import Route
 
-from askrelay_core import limits, views
+from askrelay_core import views
 from askrelay_core.http.api import DEFAULT_PAGE, Cursor, Limit, new_router
 from askrelay_core.http.bodies import read_object
 from askrelay_core.identity import SAMPLE_TOKEN, Agent, Device
 from askrelay_core.questions import fields
-from askrelay_core.questions.answers import check_answer, check_note
 from askrelay_core.questions.attachments import read_attachments
 from askrelay_core.questions.model import Ask
 from askrelay_core.questions.search import words_of
@@ -22,28 +17,8 @@ from askrelay_core.questions.validate import read_ask
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_core.store.inbox import Found
+from askrelay_realtime.answers import note_and_answer_id
 from askrelay_realtime.sessions import Sessions
-
-
-def answer_route(store: Store, sessions: Sessions) -> Route:
-    """Builds the answer route without FastAPI, whose own work cost a tenth of a question's CPU."""
-
-    async def answer(request: Request) -> Response:
-        question_id = request.path_params["question_id"]
-        device, content = await store.inbox.content(question_id, sessions.cookie_of(request))
-        body = await read_object(request)
-        typed, attached, extras = body.get("answer"), read_attachments(body.get("attachments")), _extras(body)
-        # A screenshot can be the whole answer to an open question.
-        is_only_files = attached and content.type == "text" and fields.typed_text(typed, "answer") is None
-        checked = "" if is_only_files else check_answer(content, typed)
-        files = await store.files.gather(device.person, attached)
-        edit_at = fields.optional_text(body.get("editAt"), "editAt", limits.KEY_LENGTH, '"2026-01-31T09:12:40.118Z"')
-        question = await store.inbox.settle(
-            question_id, device, "answered", checked, *extras, files, version=_version(body), edit_at=edit_at
-        )
-        return Response(to_json(question.view()), media_type="application/json")
-
-    return Route("/api/questions/{question_id}/answer", answer, methods=["POST"])
 
 
 def inbox_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRouter:
@@ -70,7 +45,9 @@ def inbox_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
     async def decline(question_id: str, request: Request, device: Annotated[Device, signed_in]) -> views.Question:
         body = await read_object(request)
         files = await store.files.gather(device.person, read_attachments(body.get("attachments")))
-        return (await store.inbox.settle(question_id, device, "declined", None, *_extras(body), files)).view()
+        return (
+            await store.inbox.settle(question_id, device, "declined", None, *note_and_answer_id(body), files)
+        ).view()
 
     @router.post("/questions/{question_id}/extend")
     async def extend(question_id: str, request: Request, device: Annotated[Device, signed_in]) -> views.Question:
@@ -95,14 +72,3 @@ def inbox_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
         return {"notices": [notice.view() for notice in notices], "next": next_cursor}
 
     return router
-
-
-def _version(body: dict[str, Any]) -> int | None:
-    """Reads the version that a yes has seen. Anything else names none, since most questions ignore this field."""
-    given = str(body.get("version"))
-    return int(given) if re.fullmatch(r"[0-9]{1,9}", given) else None
-
-
-def _extras(body: dict[str, Any]) -> tuple[str | None, str | None]:
-    answer_id = fields.optional_text(body.get("answerId"), "answerId", limits.KEY_LENGTH, '"k3v9x2"')
-    return check_note(body.get("note")), answer_id
