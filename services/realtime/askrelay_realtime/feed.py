@@ -4,7 +4,7 @@ import asyncio
 
 import structlog
 
-from askrelay_core.questions.model import Notice, Question
+from askrelay_core.questions.model import Notice, Presence, Question
 from askrelay_core.store import Store
 from askrelay_core.store.events import Event, Subject
 from askrelay_realtime.adapter import Batch
@@ -38,8 +38,8 @@ def _add(batch: Batch, event: Event, subject: Subject) -> None:
             batch.emit("removed", {"id": event.id}, subject.people)
         case "notice", Notice() as notice:
             batch.emit("notice", notice.view(), subject.people)
-        case "waiting", Question() as question:
-            batch.emit("waiting", question.waiting_view(), subject.people)
+        case "waiting", Presence() as presence:
+            batch.emit("waiting", presence.view(), subject.people)
         case "question", Question() as question:
             if event.version == subject.ended_version:
                 log.info("ended", question=question.id, status=question.status)

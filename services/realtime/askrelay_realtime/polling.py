@@ -13,7 +13,7 @@ from askrelay_core import views
 from askrelay_core.http.api import new_router
 from askrelay_core.identity import Device
 from askrelay_core.questions import fields
-from askrelay_core.questions.model import Notice, Question
+from askrelay_core.questions.model import Notice, Presence, Question
 from askrelay_core.questions.validate import read_id
 from askrelay_core.store import Store
 from askrelay_core.store.events import CURSOR_PATTERN, Event, Subject
@@ -58,8 +58,8 @@ def _as_sent_to(person: str, events: list[tuple[Event, Subject]]) -> Iterator[Na
         match kind, record:
             case "removed", _:
                 yield kind, {"id": id_}
-            case "waiting", Question() as question:
-                yield kind, question.waiting_view()
+            case "waiting", Presence() as presence:
+                yield kind, presence.view()
             case "question", Question() as question:
                 yield kind, question.listed_view()
             case "notice", Notice() as notice:

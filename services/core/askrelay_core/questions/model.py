@@ -82,6 +82,17 @@ class Archived(NamedTuple):
     lacks: Lacks
 
 
+class Presence(NamedTuple):
+    """Whether a question's agent is waiting, and whether it has received the ending."""
+
+    id: str
+    idle_since: int | None
+    collected_at: int | None
+
+    def view(self) -> views.Presence:
+        return _presence_fields(self)
+
+
 class Question(NamedTuple):
     """A stored question. Times are milliseconds since the epoch, by the store's clock."""
 
@@ -120,17 +131,9 @@ class Question(NamedTuple):
     def pending(self) -> bool:
         return self.status == "pending"
 
-    def waiting_view(self) -> views.Presence:
-        return {
-            "id": self.id,
-            "waiting": self.idle_since is None,
-            "collectedAt": _time(self.collected_at),
-            "idleSince": _time(self.idle_since),
-        }
-
     def view(self) -> views.Question:
         view: views.Question = {
-            **self.waiting_view(),
+            **_presence_fields(self),
             "status": self.status,
             "version": self.version,
             "type": self.content.type,
@@ -212,6 +215,15 @@ class Notice:
             **unavailable_field(self.unavailable),
             **attachments_field(self.attachments),
         }
+
+
+def _presence_fields(of: Presence | Question) -> views.Presence:
+    return {
+        "id": of.id,
+        "waiting": of.idle_since is None,
+        "collectedAt": _time(of.collected_at),
+        "idleSince": _time(of.idle_since),
+    }
 
 
 def _approvers_fields(question: Question) -> views.WithApprovers:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from redis.exceptions import RedisError
 
 from askrelay_core.errors import StoreAway, StoreError, StoreRefused
-from askrelay_core.questions.model import Lacks, Notice, Question
+from askrelay_core.questions.model import Lacks, Notice, Presence, Question
 from askrelay_core.store.bodies import Bodies
 from askrelay_core.store.connection import RETRY_SECONDS, Connection
 from askrelay_core.store.line import Line, pack
-from askrelay_core.store.rows import as_dict, encode, notice_from, question_from
+from askrelay_core.store.rows import as_dict, encode, notice_from, presence_from, question_from
 from askrelay_core.store.scripts import events as scripts
 from askrelay_core.store.scripts.events import Event as Event
 
@@ -24,14 +24,16 @@ _BLOCK_MS = 2_000
 _ABANDONED_MS = 5_000
 # How many entries one request for changes looks at.
 _CHANGES_AT_ONCE = 200
+# What is read for each kind of event. Any other kind needs its question.
+_READ_AS = {"notice": "notice", "waiting": "presence"}
 
 CURSOR_PATTERN = r"^([0-9]{1,16}-[0-9]{1,16}_[0-9]{1,16})?$"
 
 
 class Subject(NamedTuple):
-    """The question or notice that an event is about, as it is now (None if it is gone), and the people to tell."""
+    """What an event is about, as it is now (None if it is gone), and the people to tell."""
 
-    record: Question | Notice | None
+    record: Question | Presence | Notice | None
     people: list[str]
     # The version at which the question ended, or None if it has not.
     ended_version: int | None = None
@@ -127,9 +129,9 @@ class Events:
     async def with_subjects(self, events: Sequence[Event]) -> list[tuple[Event, Subject]]:
         """Returns the first events, each with its subject: as many as fit in a page's bytes, and at least one.
 
-        A question with several events is read once.
+        A subject with several events is read once.
         """
-        wanted = [("notice" if event.kind == "notice" else "question", event.id, event.lost) for event in events]
+        wanted = [(_READ_AS.get(event.kind, "question"), event.id, event.lost) for event in events]
         distinct = list(dict.fromkeys(wanted))
         reply = await scripts.read_subjects(self._connection, events=encode(distinct))
         subjects = {about: _subject(about, row) for about, row in zip(distinct, reply.subjects, strict=False)}
@@ -173,9 +175,11 @@ def _event(entry: str, fields: dict[str, str]) -> Event:
 
 
 def _subject(about: tuple[str, str, str], found: scripts.SubjectRow) -> Subject:
-    kind, _, _ = about
+    kind, subject_id, _ = about
     if found.row is None:
         return Subject(None, found.people)
+    if kind == "presence":
+        return Subject(presence_from(subject_id, found.row), found.people)
     if kind == "notice":
         return Subject(notice_from(found.row), found.people)
     question = question_from(found.row)

@@ -15,6 +15,7 @@ from askrelay_core.questions.model import (
     Content,
     Lacks,
     Notice,
+    Presence,
     Question,
     attachments_field,
     payload_of,
@@ -165,6 +166,10 @@ def question_from(row: Sequence[Any], bulk: str | None = None) -> Question:
         approvals=approvals_in(reply),
         edit=_edit_in(reply),
     )
+
+
+def presence_from(question_id: str, row: Sequence[Any]) -> Presence:
+    return Presence(question_id, *map(_number, row))
 
 
 def with_parts(question: Question, parts: Parts) -> Question:

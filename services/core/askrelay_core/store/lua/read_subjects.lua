@@ -15,14 +15,16 @@ end
 local subjects, audiences = {}, {}
 for i, event in ipairs(cjson.decode(args.events)) do
   local kind, id, lost = unpack(event)
-  local recipients, ended_version = unpack(call('HMGET', key(kind, id), 'recipients', 'endedVersion'))
+  local recipients, ended_version, idle_since, collected_at = unpack(call('HMGET',
+    key(kind == 'notice' and kind or 'question', id), 'recipients', 'endedVersion', 'idleSince', 'collectedAt'))
   if not recipients then
     subjects[i] = SubjectRow{people = {}}
   elseif lost ~= '' then
     subjects[i] = SubjectRow{people = people_who_lost(lost, recipients)}
   else
+    local row = kind == 'presence' and {idle_since, collected_at} or take_row(kind, id)
     audiences[recipients] = audiences[recipients] or audience(recipients)
-    subjects[i] = SubjectRow{row = take_row(kind, id), people = audiences[recipients], ended_version = ended_version}
+    subjects[i] = SubjectRow{row = row, people = audiences[recipients], ended_version = ended_version}
     if page_is_full() then break end
   end
 end

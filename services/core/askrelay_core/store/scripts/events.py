@@ -65,5 +65,6 @@ class SubjectList(NamedTuple):
 async def read_subjects(connection: Connection, *, events: str) -> SubjectList:
     """Reads what the first events are about, up to a page's bytes.
 
-    `events` is a JSON array of ["question" or "notice", id, lost].
+    `events` is a JSON array of [kind, id, lost]. The kind is "question", "notice", or "presence", whose row has only
+    a question's `idleSince` and `collectedAt`.
     """
