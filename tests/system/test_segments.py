@@ -142,6 +142,16 @@ async def test_a_trickle_makes_few_segments_and_an_export_starts_where_it_is_tol
     assert await exported(store, round(time.time() * 1000 - 10.5 * DAY_MS)) == records[-33:]
 
 
+async def test_a_large_tail_is_archived_at_once_and_the_small_one_after_it_is_not(raw, store):
+    load_trail(raw, 1, size=1_000_000)
+    while await store.sweep() == 0:
+        pass
+    assert await store.segments.step()
+    # No sweep has run since, so the count still has the archived entries.
+    load_trail(raw, 1)
+    assert not await store.segments.step()
+
+
 async def test_an_export_goes_on_when_its_next_segment_is_replaced(raw, store):
     load_trail(raw, 2)
     await drain(store)

@@ -1,4 +1,4 @@
-"""The route that takes an answer. It goes round FastAPI, whose own work cost a sixth of a question's CPU."""
+"""The route that takes an answer. Every question comes this way, so it goes round FastAPI and its middleware."""
 
 import re
 from typing import Any

@@ -45,9 +45,8 @@ def inbox_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
     async def decline(question_id: str, request: Request, device: Annotated[Device, signed_in]) -> views.Question:
         body = await read_object(request)
         files = await store.files.gather(device.person, read_attachments(body.get("attachments")))
-        return (
-            await store.inbox.settle(question_id, device, "declined", None, *note_and_answer_id(body), files)
-        ).view()
+        note, answer_id = note_and_answer_id(body)
+        return (await store.inbox.settle(question_id, device, "declined", None, note, answer_id, files)).view()
 
     @router.post("/questions/{question_id}/extend")
     async def extend(question_id: str, request: Request, device: Annotated[Device, signed_in]) -> views.Question:

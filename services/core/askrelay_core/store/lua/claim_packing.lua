@@ -6,8 +6,7 @@
 local BATCH = 100
 local queue, seen = key('packing'), key('packing', 'seen')
 
-local function needs_packing(kind, id)
-  local stage = stage_of(kind, id)
+local function needs_packing(kind, id, stage)
   if kind == 'notice' then return stage == 'whole' and call('HSTRLEN', key(kind, id), 'body') > LISTED_BYTES end
   return stage == 'whole' or stage == 'unfinished'
 end
@@ -20,7 +19,8 @@ local function look_further(kind, index)
   if count <= 0 then return false end
   local found = call('ZRANGE', index, from, from + count - 1, 'WITHSCORES')
   for i = 1, #found, 2 do
-    if needs_packing(kind, found[i]) then call('ZADD', queue, 'NX', int(now), kind .. ':' .. found[i]) end
+    local id = found[i]
+    if needs_packing(kind, id, stage_of(kind, id)) then call('ZADD', queue, 'NX', int(now), kind .. ':' .. id) end
   end
   call('HSET', seen, kind, found[#found - 1], kind .. 'At', found[#found])
   -- The walk starts again each day, in case the store's clock has been set back.
@@ -40,7 +40,7 @@ for _, item in ipairs(call('ZRANGE', queue, '-inf', int(now), 'BYSCORE', 'LIMIT'
   local kind, id = item:match('(%a+):(.*)')
   local stage, needed = stage_of(kind, id), kind == 'question' and needed_until(id) or 0
   local is_needed = needed > now - args.delay
-  if not needs_packing(kind, id) then
+  if not needs_packing(kind, id, stage) then
     call('ZREM', queue, item)
   elseif stage == 'unfinished' and is_needed then
     pack_again_at(id, needed + args.delay)

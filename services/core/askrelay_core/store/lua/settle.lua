@@ -2,11 +2,11 @@
 -- uses: audit files questions recipients
 -- Ends a question with a person's answer or decline. A yes that others must join is left to count_yes.lua.
 
-local id, person, recipients = args.id, entry_by_key(args.person), question_field(args.id, 'recipients')
+local id, person = args.id, entry_by_key(args.person)
+local recipients, approvers, winner, bulk =
+  unpack(call('HMGET', key('question', id), 'recipients', 'approvers', 'attempt', 'bulk'))
 if not (person and recipients and may_answer(args.person, recipients)) then return Result{outcome = 'missing'} end
-if not args.is_no and question_field(id, 'approvers') then
-  return Result{outcome = 'must_count', question = question_row(id), bulk = question_field(id, 'bulk')}
-end
+if approvers and not args.is_no then return Result{outcome = 'must_count', question = question_row(id), bulk = bulk} end
 
 local attempt = args.person .. ':' .. args.answer_id
 if status_of(id) == 'pending' then
@@ -19,8 +19,8 @@ if status_of(id) == 'pending' then
   attach_files('question', id, args.files)
   end_question(id, args.status, actor, 'reply', args.reply)
   call('HSET', key('question', id), 'answeredBy', person.name, 'attempt', attempt)
+  winner = attempt
 end
-local winner, bulk = unpack(call('HMGET', key('question', id), 'attempt', 'bulk'))
 -- A packed question has only the digest of a long attempt.
 local has_won = winner == attempt or winner == redis.sha1hex(attempt)
 return Result{outcome = has_won and 'ok' or 'already_ended', question = question_row(id), bulk = bulk}

@@ -8,7 +8,8 @@ local function is_late() return now > tonumber(args.not_after) end
 local function admit(bytes)
   if is_late() then return nil, Refusal{outcome = 'late'} end
   if not files_exist(args.files) then return nil, Refusal{outcome = 'file_gone'} end
-  local allowed = cjson.decode(call('HGET', key('token', args.token), 'to'))
+  local to, owner = unpack(call('HMGET', key('token', args.token), 'to', 'owner'))
+  local allowed = cjson.decode(to)
 
   local recipient
   if args.to then recipient = entry_by_name(args.to) else recipient = default_recipient(args.token, allowed) end
@@ -28,7 +29,7 @@ local function admit(bytes)
   local inherited, has_changed = inherited_by(args.token, held)
   if has_changed then call('HSET', key('token', args.token), 'inherited', int(inherited)) end
   local share = share_of(args.max_bytes, limit, inherited)
-  held = held + usage_of_siblings(args.token)
+  held = held + usage_of_siblings(args.token, owner)
   if share and held + bytes > share then
     return nil, Refusal{outcome = 'over_share', held_bytes = held, needed_bytes = bytes, max_bytes = share}
   end

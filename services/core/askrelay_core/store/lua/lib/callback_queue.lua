@@ -8,12 +8,13 @@
 
 local function make_callback_due(token) call('ZADD', key('callbacks'), 'XX', 'LT', int(now), token) end
 
--- Queues an ending, if its token has a callback.
+-- Queues an ending, if its token has a callback. Says whether it has.
 local function queue_callback(token, id, order)
-  if not exists(key('callback', token)) then return end
+  if not exists(key('callback', token)) then return false end
   call('HSET', key('question', id), 'callback', 'waiting')
   call('ZADD', key('callback', token, 'queue'), order, id)
   make_callback_due(token)
+  return true
 end
 
 local function unqueue_callback(token, id)

@@ -52,9 +52,9 @@ end
 -- only full copy of what was asked, so trimming the trail never separates an answer from its question.
 local function end_question(id, status, actor, ...)
   local question = key('question', id)
-  local recipients, token, session, routed, created_at, to, body, bulk, ask_digest, patience, version, count_version =
-    unpack(call('HMGET', question, 'recipients', 'token', 'session', 'routed', 'createdAt', 'to', 'body', 'bulk',
-      'alike', 'patience', 'version', 'countVersion'))
+  local recipients, token, session, routed, created_at, to, body, bulk, metadata, ask_digest, patience, version,
+    count_version = unpack(call('HMGET', question, 'recipients', 'token', 'session', 'routed', 'createdAt', 'to', 'body',
+      'bulk', 'metadata', 'alike', 'patience', 'version', 'countVersion'))
   local order, new_version, fields = next_order(), int(version + 1), {...}
   if count_version then move_approvals_to_reply(question, fields) end
   call('HSET', question, 'status', status, 'settledAt', int(now), 'order', order, 'version', new_version,
@@ -74,11 +74,11 @@ local function end_question(id, status, actor, ...)
   if session then call('SREM', key('session', session, 'asked'), id) end
   if ask_digest then call('SREM', key('alike', ask_digest), id) end
   if patience then call('ZREM', key('unattended'), id) end
-  queue_callback(token, id, order)
-  local copied = #body + #(bulk or '')
-  count_new_entry(token, copied + #(as_table(fields).reply or ''))
-  recount('question', id)
-  spend(copied)
+  local has_callback = queue_callback(token, id, order)
+  local bulk_length, reply_length = #(bulk or ''), #(as_table(fields).reply or '')
+  count_new_entry(token, #body + bulk_length + reply_length)
+  count_as(id, token, ended_bytes(#body, bulk_length, reply_length) + extra_bytes(#(metadata or ''), has_callback), 0)
+  spend(#body + bulk_length)
   emit('question', id, new_version)
   wake(id)
 end

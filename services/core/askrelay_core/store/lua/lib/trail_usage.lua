@@ -41,6 +41,16 @@ local function add_to_slice(slice, entry)
   spend_on_read(length)
 end
 
+-- Returns the bytes of text that have been counted from the entry `oldest` on. The count lags a second behind a trim.
+local function counted_text_bytes(oldest)
+  local size, from = 0, tonumber(oldest:match('%d+'))
+  for _, text in ipairs(call('ZRANGE', key('usage', 'slices'), 0, -1)) do
+    local slice = cjson.decode(text)
+    if tonumber(slice.first:match('%d+')) >= from then size = size + slice.size end
+  end
+  return size
+end
+
 -- Has the whole trail counted again, as it must be after entries in its middle have changed.
 local function forget_trail_usage()
   for _, name in ipairs(call('HKEYS', key('usage'))) do

@@ -27,6 +27,16 @@ local function pending_bytes(body_length, bulk_length)
   return RECORD_BYTES.question + allocated(body_length) + allocated(bulk_length) + reserved, reserved
 end
 
+-- Returns what an ended question counts for until it is packed.
+local function ended_bytes(body_length, bulk_length, reply_length)
+  return RECORD_BYTES.question + allocated(body_length) + allocated(bulk_length) + allocated(reply_length)
+end
+
+-- Returns what an ended question counts for beside its texts, packed or not.
+local function extra_bytes(metadata_length, has_callback)
+  return allocated(metadata_length) + (has_callback and CALLBACK_BYTES or 0)
+end
+
 local function add_to_total(name, bytes)
   if bytes ~= 0 and call('HINCRBY', key('usage'), name, int(bytes)) == 0 then call('HDEL', key('usage'), name) end
 end
@@ -101,31 +111,34 @@ local function measure_question(id)
     local bytes, reserved = pending_bytes(body, bulk + approvals)
     return token, bytes + allocated(metadata), reserved
   end
-  local extra = allocated(metadata) + (callback and CALLBACK_BYTES or 0)
+  local extra = extra_bytes(metadata, callback)
   if body == 0 then
     -- Metadata stays in the hash, which is compact only while every value is short.
     local record = metadata > 64 and RECORD_BYTES.question or RECORD_BYTES.packed
     return token, record + extra + allocated(call('STRLEN', key('question', id, 'text'))), 0
   end
-  local reply = call('HSTRLEN', question, 'reply')
-  return token, RECORD_BYTES.question + allocated(body) + allocated(bulk) + allocated(reply) + extra, 0
+  return token, ended_bytes(body, bulk, call('HSTRLEN', question, 'reply')) + extra, 0
 end
 
-local function measure_notice(id, known_token)
+local function measure_notice(id)
   local body, created_at = unpack(call('HMGET', key('notice', id), 'body', 'createdAt'))
-  if body then return known_token or sender_of(body, created_at) or 'revoked', notice_bytes(#body), 0 end
+  if body then return ledger_entry(id) or sender_of(body, created_at) or 'revoked', notice_bytes(#body), 0 end
 end
 
--- Counts a record as it is now, after its size has changed. `kind` is 'question' or 'notice'. Returns its bytes.
+-- Changes what a record counts for.
+local function count_as(id, token, bytes, reserved)
+  local _, counted_bytes, counted_reserved = ledger_entry(id)
+  if bytes == counted_bytes and reserved == counted_reserved then return end
+  call('HSET', key('usage', 'ledger'), id, string.format('%s %d %d', token, bytes, reserved))
+  add_to_total(token, bytes - counted_bytes)
+  add_to_total('reserved', reserved - counted_reserved)
+end
+
+-- Measures a record and counts it, after its size has changed. `kind` is 'question' or 'notice'. Returns its bytes.
 local function recount(kind, id)
-  local counted_token, counted_bytes, counted_reserved = ledger_entry(id)
-  local token, bytes, reserved = (kind == 'question' and measure_question or measure_notice)(id, counted_token)
+  local token, bytes, reserved = (kind == 'question' and measure_question or measure_notice)(id)
   if not token then return uncount(id) end
-  if bytes ~= counted_bytes or reserved ~= counted_reserved then
-    call('HSET', key('usage', 'ledger'), id, string.format('%s %d %d', token, bytes, reserved))
-    add_to_total(token, bytes - counted_bytes)
-    add_to_total('reserved', reserved - counted_reserved)
-  end
+  count_as(id, token, bytes, reserved)
   return bytes
 end
 
@@ -141,8 +154,8 @@ local function usage_of(token)
 end
 
 -- A person's tokens have one share between them, or making more would multiply it. Returns what the others hold.
-local function usage_of_siblings(token)
-  local owner, held = call('HGET', key('token', token), 'owner'), 0
+local function usage_of_siblings(token, owner)
+  local held = 0
   for _, id in ipairs(owner and call('SMEMBERS', key('owned', owner)) or {}) do
     if id ~= token then held = held + usage_of(id) end
   end
