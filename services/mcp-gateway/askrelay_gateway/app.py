@@ -21,7 +21,7 @@ class Gateway:
     def __init__(self, store: Store, settings: Settings, *, allow_tokenless: bool = False) -> None:
         self._waiters = Waiters(store, _room_for_waiters(settings))
         authenticator = Authenticator(store, settings, allow_tokenless=allow_tokenless)
-        shared = (store, settings, authenticator, AskService(store, self._waiters), Presence(store))
+        shared = (store, settings, authenticator, AskService(store, self._waiters), Presence(store, self._waiters))
         deliveries = Deliveries(store, self._waiters)
         self._mcp = Endpoint(*shared, deliveries)
         self._rest = _with_delivery(rest_api(*shared), deliveries)

@@ -1,6 +1,7 @@
 """The connected agents. An agent has no connection between calls, so it counts if it was heard from lately."""
 
 import json
+from collections.abc import Sequence
 
 from askrelay_core import views
 from askrelay_core.clock import rfc3339
@@ -14,16 +15,18 @@ class Agents:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    async def note(self, agent: Agent) -> None:
-        card = agent.card()
-        await scripts.note_agent(
-            self._connection,
-            id=agent.session or digest(encode(card))[:24],
-            token=agent.token.id,
-            mailbox=agent.mailbox,
-            hook_session=agent.hook_session,
-            card=encode({**card, "tag": agent.tag}),
-        )
+    async def note(self, agents: Sequence[Agent]) -> None:
+        entries = [
+            {
+                "id": agent.session or digest(encode(agent.card()))[:24],
+                "token": agent.token.id,
+                "mailbox": agent.mailbox,
+                "hook_session": agent.hook_session,
+                "card": encode({**agent.card(), "tag": agent.tag}),
+            }
+            for agent in agents
+        ]
+        await scripts.note_agents(self._connection, agents=encode(entries))
 
     async def connected(self, person: Person) -> list[views.SeenAgent]:
         found = await scripts.list_agents(self._connection, person=person.key)

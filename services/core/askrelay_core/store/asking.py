@@ -5,8 +5,9 @@ import json
 import math
 import time
 from collections.abc import Awaitable, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from functools import partial
+from typing import Literal, NamedTuple
 
 from askrelay_core import errors
 from askrelay_core.identity import Actor, Agent, Token, digest
@@ -15,6 +16,7 @@ from askrelay_core.questions.approvers import with_floor
 from askrelay_core.questions.model import Ask, Lacks, Question, Reason
 from askrelay_core.settings import Settings
 from askrelay_core.store.admission import admit, raise_if_not_asked
+from askrelay_core.store.batching import Batcher, together_or_alone
 from askrelay_core.store.bodies import Bodies
 from askrelay_core.store.connection import Argument, Connection
 from askrelay_core.store.files import Files
@@ -28,8 +30,7 @@ LEASE_RENEWAL_SECONDS = 5.0
 _RESUBSCRIBE_SECONDS = 1.0
 
 
-@dataclass(frozen=True, slots=True)
-class HoldRequest:
+class HoldRequest(NamedTuple):
     """What the store needs to know to hold one call."""
 
     token_id: str
@@ -45,11 +46,20 @@ class HoldRequest:
 
     def checked(self) -> "HoldRequest":
         """Returns the request for later checks, once a script has accepted the secret and recorded the holder."""
-        return HoldRequest(self.token_id, self.until, self.session, self.call, reader=self.reader)
+        return HoldRequest(self.token_id, self.until, self.session, self.call, None, None, self.reader)
 
 
-@dataclass(frozen=True, slots=True)
-class AskResult:
+# A question's id, and a call that waits for it.
+Wait = tuple[str, HoldRequest]
+
+
+class Held(NamedTuple):
+    """The question is pending, and the call should now wait for it."""
+
+    expires_at: int
+
+
+class AskResult(NamedTuple):
     """A question as its agent finds it, after an ask or at the start of a hold."""
 
     question: Question
@@ -78,6 +88,7 @@ class Asking:
         self._connection = connection
         self._bodies = bodies
         self._settings = settings
+        self._holds: Batcher[Wait, scripts.HoldReply] = Batcher(partial(together_or_alone, self._start_holds))
 
     async def ask(
         self,
@@ -154,22 +165,24 @@ class Asking:
         question = await self.with_answer(_with_mail(reply.question, reply.has_mail))
         return AskResult(question, reply.outcome == "held", reply.replayed)
 
-    async def hold(self, question_id: str, hold: HoldRequest) -> AskResult:
-        reply = await scripts.hold(
-            self._connection,
-            id=question_id,
-            token=hold.token_id,
-            secret=hold.unchecked,
-            call=hold.call,
-            session=hold.session,
-            holder=hold.holder,
-            held_until=self._held_until(hold),
-            reader=hold.reader,
-        )
+    async def hold(self, question_id: str, hold: HoldRequest, linger: float = 0) -> Held | AskResult:
+        """Starts a hold, or returns the question if there is nothing to wait for.
+
+        It waits up to `linger` seconds for other holds, with which it then shares one script.
+        """
+        reply = await self._holds.submit((question_id, hold), linger)
+        if reply.outcome == "held":
+            return Held(reply.expires_at)
         if reply.outcome == "missing":
             raise unknown_question(question_id)
         question = await self.with_answer(_with_mail(reply.question, reply.has_mail))
-        return AskResult(question, reply.outcome == "held", call_cancelled=reply.outcome == "call_cancelled")
+        return AskResult(question, held=False, call_cancelled=reply.outcome == "call_cancelled")
+
+    async def _start_holds(self, waiters: list[Wait]) -> list[scripts.HoldReply]:
+        replies: list[scripts.HoldReply] = []
+        while rest := waiters[len(replies) :]:
+            replies += (await scripts.hold(self._connection, waiters=self._encoded(rest))).replies
+        return replies
 
     async def read(self, question_id: str, token: Token) -> Question:
         """Returns the whole question. If it has ended, its agent now counts as having received the ending.
@@ -201,18 +214,15 @@ class Asking:
         """Adds a long answer, which leaves Redis only after its agent has had it once. Raises Unreadable."""
         return await self._bodies.needing(question, Lacks.ANSWER)
 
-    async def watch(
-        self, waiters: Sequence[tuple[str, HoldRequest]]
-    ) -> dict[int, Question | Literal["missing", "call_cancelled"]]:
+    async def watch(self, waiters: Sequence[Wait]) -> dict[int, Question | Literal["missing", "call_cancelled"]]:
         """Checks each waiter. Returns the finished ones by index, each with its question or the reason for none.
 
         Pass such a question to `with_answer`. That is not done here, where one slow read would hold up all waiters.
         """
-        entries = [self._waiter(question_id, hold) for question_id, hold in waiters]
         finished: dict[int, Question | Literal["missing", "call_cancelled"]] = {}
         first = 0
-        while first < len(entries):
-            reply = await scripts.watch(self._connection, waiters=encode(entries[first:]))
+        while first < len(waiters):
+            reply = await scripts.watch(self._connection, waiters=self._encoded(waiters[first:]))
             for index, outcome, row, has_mail in reply.finished:
                 finished[first + index] = (
                     outcome if outcome in ("missing", "call_cancelled") else _with_mail(row, has_mail)
@@ -220,16 +230,17 @@ class Asking:
             first += reply.checked
         return finished
 
-    async def renew(self, waiters: Sequence[tuple[str, HoldRequest]]) -> list[int]:
+    async def renew(self, waiters: Sequence[Wait]) -> list[int]:
         """Renews leases, far more cheaply than `watch`. Returns the indexes of expired ones, which need `watch`."""
         ids, calls = [question_id for question_id, _ in waiters], [hold.call for _, hold in waiters]
         return (await scripts.renew(self._connection, ids=encode(ids), calls=encode(calls))).lapsed
 
-    async def release(self, question_id: str, hold: HoldRequest) -> scripts.ReleaseReply:
-        """Ends a hold whose question is still pending. Returns the question's deadline as it is now."""
-        return await scripts.release(
-            self._connection, id=question_id, token=hold.token_id, call=hold.call, reader=hold.reader
-        )
+    async def release(self, waiters: list[Wait]) -> list[scripts.ReleaseReply]:
+        """Ends holds whose questions are still pending. Returns each question's deadline as it is now."""
+        replies: list[scripts.ReleaseReply] = []
+        while rest := waiters[len(replies) :]:
+            replies += (await scripts.release(self._connection, waiters=self._encoded(rest))).replies
+        return replies
 
     async def cancel(self, question_id: str, token: Token, reason: str, reader: Reader = NO_READER) -> Question:
         reply = await scripts.cancel(
@@ -294,6 +305,9 @@ class Asking:
     async def is_quiet(self, session: str) -> bool:
         """Says whether a session has asked to be sent no log messages at the debug level."""
         return (await scripts.is_quiet(self._connection, session=session)).is_set
+
+    def _encoded(self, waiters: Sequence[Wait]) -> str:
+        return encode([self._waiter(question_id, hold) for question_id, hold in waiters])
 
     def _waiter(self, question_id: str, hold: HoldRequest) -> dict[str, Argument]:
         arguments: dict[str, Argument] = {

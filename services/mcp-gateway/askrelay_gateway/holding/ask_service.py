@@ -10,8 +10,8 @@ import math
 import time
 import uuid
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import structlog
 
@@ -20,11 +20,14 @@ from askrelay_core.identity import AGENT, SERVER, Actor, Agent, digest
 from askrelay_core.messages import NO_READER, Reader
 from askrelay_core.questions.model import Ask, Content, Question, Reason
 from askrelay_core.store import Store
-from askrelay_core.store.asking import AskResult, HoldRequest, unknown_question
+from askrelay_core.store.asking import AskResult, Held, HoldRequest, Wait, unknown_question
+from askrelay_core.store.batching import Batcher, together_or_alone
+from askrelay_core.store.scripts.asking import ReleaseReply
 from askrelay_gateway.holding.background_writes import BackgroundWrites
 from askrelay_gateway.holding.delivery import Delivery
 from askrelay_gateway.holding.hold_policy import (
     APPROVAL_MARGIN_SECONDS,
+    GRID_SECONDS,
     SHORT_HOLD_SECONDS,
     HoldPolicy,
     keeps_its_session,
@@ -34,8 +37,8 @@ from askrelay_gateway.tools.results import Ignored
 
 log = structlog.get_logger()
 
-# Long holds end on a multiple of 0.1 s, so that their releases, and the calls that follow, share trips to the store.
-_GRID_SECONDS, _GRID_FROM_SECONDS = 0.1, 10
+# A shorter hold ends at its exact time, and not on the grid.
+_GRID_FROM_SECONDS = 10
 # How long a question stays pending with nobody waiting (its patience), if its agent may have gone for good.
 _PATIENCE_MS = 5 * 60_000
 # `askrelay stdio` sends an approval again, with its Idempotency-Key, for this long after losing the server.
@@ -47,8 +50,7 @@ class CallCancelled(Exception):
     """The call that a client wants to resume is one that it has cancelled."""
 
 
-@dataclass(frozen=True, slots=True)
-class Caller:
+class Caller(NamedTuple):
     """The agent that makes a request, and what is known of that request."""
 
     agent: Agent
@@ -77,14 +79,13 @@ class Caller:
     def hold(self, seconds: float, reader: Reader, holder: str | None = None) -> HoldRequest:
         until = time.time() + seconds
         if _GRID_FROM_SECONDS <= seconds < math.inf:
-            until -= until % _GRID_SECONDS
+            until -= until % GRID_SECONDS
         return HoldRequest(
             self.agent.token.id, until, self.agent.session, self.call, self.agent.token.unchecked, holder, reader
         )
 
 
-@dataclass(frozen=True, slots=True)
-class HeldCall:
+class HeldCall(NamedTuple):
     """A call that is kept open for a question. `expires_at` is None if the store was unreachable."""
 
     question_id: str
@@ -105,8 +106,7 @@ class HeldCall:
     until_deadline: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class StillPending:
+class StillPending(NamedTuple):
     expires_at: int | None
     has_mail: bool = False
 
@@ -116,6 +116,7 @@ class AskService:
         self._asking = store.asking
         self._waiters = waiters
         self._writes = BackgroundWrites()
+        self._releases: Batcher[Wait, ReleaseReply | None] = Batcher(self._release)
         self._holder_numbers = itertools.count()
 
     async def ask(self, ask: Ask, caller: Caller) -> AskResult | HeldCall:
@@ -184,7 +185,7 @@ class AskService:
     async def resume(self, held: HeldCall) -> AskResult | HeldCall:
         """Resumes a call whose stream broke. Raises CallCancelled if the client has cancelled it."""
         holder = self._new_holder()
-        started = await self._hold(replace(held, hold=replace(held.hold, holder=holder), holder=holder))
+        started = await self._hold(held._replace(hold=held.hold._replace(holder=holder), holder=holder))
         if isinstance(started, AskResult) and started.call_cancelled:
             raise CallCancelled
         return started
@@ -193,12 +194,12 @@ class AskService:
         """Records the hold. If the store is unreachable the call is held anyway, and checked once it is back."""
         seen_at = time.monotonic()
         try:
-            result = await self._asking.hold(held.question_id, held.hold)
+            result = await self._asking.hold(held.question_id, held.hold, self._waiters.linger)
         except StoreAway:
             return held
-        if not result.held:
+        if not isinstance(result, Held):
             return result
-        return replace(held, hold=held.hold.checked(), expires_at=result.question.expires_at, seen_at=seen_at)
+        return held._replace(hold=held.hold.checked(), expires_at=result.expires_at, seen_at=seen_at)
 
     async def wait(
         self, held: HeldCall, disconnected: asyncio.Future[Any], heartbeat: Callable[[], Awaitable[None]] | None = None
@@ -227,15 +228,22 @@ class AskService:
             return None if outcome is StopReason.CALLER_GONE else StillPending(held.expires_at)
         handed_off = outcome is StopReason.DRAINING or outcome is StopReason.NO_ROOM
         if outcome is StopReason.HOLD_OVER or (handed_off and not held.resume_on_drain):
-            released = await self._writes.start_and_wait_briefly(lambda: self._asking.release(question_id, hold))
+            released = await self._releases.submit((question_id, hold))
             result = StillPending(
                 (released and released.expires_at) or held.expires_at, bool(released and released.has_mail)
             )
         if held.withdraw_on_close and disconnected.done():
             await self._withdraw(held, Reason.CALL_CLOSED, AGENT)
-        elif outcome is StopReason.CALLER_GONE and (holder := held.holder):
-            self._writes.start(lambda: self._asking.drop_call(question_id, holder))
+        elif outcome is StopReason.CALLER_GONE and held.holder:
+            self._writes.start(partial(self._asking.drop_call, question_id, held.holder))
         return result
+
+    async def _release(self, waiters: list[Wait]) -> list[ReleaseReply | None]:
+        """Ends holds. A reply is None if the store is slow or fails, since `pending` can be said without it."""
+        replies = await self._writes.start_and_wait_briefly(lambda: together_or_alone(self._asking.release, waiters))
+        if replies is None:
+            return [None] * len(waiters)
+        return [None if isinstance(reply, BaseException) else reply for reply in replies]
 
     async def _withdraw(self, held: HeldCall, reason: str, by: Actor) -> None:
         await self._writes.start_and_wait_briefly(

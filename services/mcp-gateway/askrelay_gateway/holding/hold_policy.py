@@ -5,7 +5,7 @@ withdraws the question, so a hold must end before the host's own timeout.
 """
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from askrelay_core import limits
 from askrelay_core.clock import parse_seconds
@@ -15,12 +15,13 @@ from askrelay_core.errors import BadRequest
 SHORT_HOLD_SECONDS = 50.0
 # A held call sends a heartbeat this often, which is half of the silence after which hosts and proxies give up.
 HEARTBEAT_SECONDS = 30.0
+# Heartbeats and the ends of long holds fall on a multiple of this, so that many share a timer and a trip to the store.
+GRID_SECONDS = 0.25
 # An approval expires this long before its host's timeout, so that the host still receives the deny.
 APPROVAL_MARGIN_SECONDS = 10
 
 
-@dataclass(frozen=True, slots=True)
-class HostLimit:
+class HostLimit(NamedTuple):
     hold_seconds: float
     # The host times out on silence, so this hold is safe only in a call that lets us send progress.
     needs_progress: bool = False
@@ -51,8 +52,7 @@ def read_hold(text: str, parameter: str = "hold") -> float | None:
         ) from None
 
 
-@dataclass(frozen=True, slots=True)
-class HoldPolicy:
+class HoldPolicy(NamedTuple):
     """What decides the length of one call's hold.
 
     `requested` is `?hold=`, and is infinite for `deadline`. `configured` is ASKRELAY_HOLD_SECONDS.
@@ -71,7 +71,9 @@ class HoldPolicy:
         return self.requested == math.inf
 
     def seconds(self, *, asking: bool) -> float:
-        chosen = next(s for s in (self.requested, self.configured, self._safe_for_host()) if s is not None)
+        chosen = self.configured if self.requested is None else self.requested
+        if chosen is None:
+            chosen = self._safe_for_host()
         # If a sessionless ask breaks, its agent has no id to come back with, so return `pending` and the id early.
         if asking and self.sessionless and not self.until_deadline:
             return min(chosen, SHORT_HOLD_SECONDS)

@@ -15,13 +15,14 @@ from askrelay_core.errors import StoreAway, StoreError, StoreRefused
 from askrelay_core.questions.model import Question
 from askrelay_core.store import Store
 from askrelay_core.store.asking import LEASE_RENEWAL_SECONDS, HoldRequest
-from askrelay_gateway.holding.hold_policy import HEARTBEAT_SECONDS
+from askrelay_gateway.holding.alarms import Alarms
+from askrelay_gateway.holding.hold_policy import GRID_SECONDS, HEARTBEAT_SECONDS
 from askrelay_gateway.holding.wake_ups import RecentWakeUps
 
-# Heartbeats fall on a multiple of this, so that one turn of the event loop sends many.
-_GRID_SECONDS = 0.25
 # A call that finds the gateway full is still held this long, or its agent would come back in a tight loop.
 _NO_ROOM_SECONDS = 1.0
+# How long a new hold waits for others to share its script with: 1 ms for every 200 held calls, and 50 ms at most.
+_CALLS_PER_MS_OF_LINGER, _MOST_LINGER_MS = 200, 50
 _CHECKS_PER_BATCH, _RENEWALS_PER_BATCH = 100, 500
 
 
@@ -65,6 +66,7 @@ class Waiters:
         self._by_question: dict[str, list[_Waiter]] = {}
         # The calls that wait for a message, by the mailboxes that they read.
         self._listeners: dict[str, set[asyncio.Future[None]]] = {}
+        self._alarms = Alarms()
         self._recent = RecentWakeUps()
         self._to_check: set[_Waiter] = set()
         # Waiters whose check made the script fail. They are checked again at the next renewal.
@@ -98,18 +100,19 @@ class Waiters:
             self._check_soon([waiter])
         disconnected.add_done_callback(waiter.wake)
         try:
-            while not (waiter.outcome or disconnected.done()) and (left := hold.until - time.time()) > 0:
-                to_heartbeat = HEARTBEAT_SECONDS - loop.time() % _GRID_SECONDS
+            while not (waiter.outcome or disconnected.done()) and (now := time.time()) < hold.until:
+                wake_at = min(hold.until, (now + HEARTBEAT_SECONDS) // GRID_SECONDS * GRID_SECONDS)
                 waiter.woken = loop.create_future()
-                timer = loop.call_later(min(left, to_heartbeat), waiter.wake)
+                self._alarms.add(wake_at, waiter.woken)
                 try:
                     await waiter.woken
                 finally:
-                    timer.cancel()
-                if heartbeat and left > to_heartbeat and not (waiter.outcome or disconnected.done()):
+                    self._alarms.discard(wake_at, waiter.woken)
+                if heartbeat and wake_at < hold.until and not (waiter.outcome or disconnected.done()):
                     await heartbeat()
             return StopReason.CALLER_GONE if disconnected.done() else waiter.outcome or StopReason.HOLD_OVER
         finally:
+            disconnected.remove_done_callback(waiter.wake)
             waiter.resolve(StopReason.CALLER_GONE)
             self._count -= 1
             self._to_check.discard(waiter)
@@ -140,6 +143,11 @@ class Waiters:
     @property
     def full(self) -> bool:
         return self._count >= self.limit
+
+    @property
+    def linger(self) -> float:
+        """The seconds for which a write may wait to be batched. It is 0 unless there is a crowd to batch it with."""
+        return min(self._count // _CALLS_PER_MS_OF_LINGER, _MOST_LINGER_MS) / 1000
 
     @property
     def is_over_limit(self) -> bool:

@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import Awaitable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import structlog
@@ -180,7 +179,7 @@ class Endpoint:
         """Serves one message of a batch, as for a client that takes only JSON."""
         caller = self._caller(request, options, posted, token, session, streams=False)
         if caller.idempotency_key:
-            caller = replace(caller, idempotency_key=json.dumps([caller.idempotency_key, posted.id]))
+            caller = caller._replace(idempotency_key=json.dumps([caller.idempotency_key, posted.id]))
         self._presence.record(caller.agent)
         await self._cancel_if_asked(posted, session)
         scope, body = accepting(request.scope, JSON), json.dumps(posted.body).encode()

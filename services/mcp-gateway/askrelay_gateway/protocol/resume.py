@@ -1,8 +1,7 @@
 """Resume tickets. A held call's SSE event id carries all that another replica needs to take the call over."""
 
 import time
-from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from mcp_types.version import is_version_at_least
 
@@ -16,8 +15,7 @@ from askrelay_gateway.holding.ask_service import HeldCall
 from askrelay_gateway.tools.results import Ignored
 
 
-@dataclass(frozen=True, slots=True)
-class CallRequest:
+class CallRequest(NamedTuple):
     """The `tools/call` request that a stream replies to."""
 
     request_id: str | int
@@ -30,8 +28,7 @@ class CallRequest:
         return self.progress_token is None and not is_version_at_least(self.revision, "2025-11-25")
 
 
-@dataclass(frozen=True, slots=True)
-class ResumeTicket:
+class ResumeTicket(NamedTuple):
     """What resumes a held call. An event id is `EVENT-NUMBER.SIGNED-TICKET`."""
 
     call_request: CallRequest
@@ -64,14 +61,14 @@ class ResumeTicket:
         call_request, hold, question_id, expires_at, resume_on_drain, *later = fields
         # The ticket proves only that the secret was good when the call began.
         unchecked = None if secret is None else digest(secret)
-        held = HeldCall(question_id, replace(HoldRequest(*hold[:4]), unchecked=unchecked), expires_at, resume_on_drain)
+        held = HeldCall(question_id, HoldRequest(*hold[:4])._replace(unchecked=unchecked), expires_at, resume_on_drain)
         if len(later) > 1 and later[1]:
-            held = replace(held, ignored=Ignored(*later[1]))
+            held = held._replace(ignored=Ignored(*later[1]))
         if len(later) > 2 and later[2]:
-            held = replace(held, until_deadline=True)
+            held = held._replace(until_deadline=True)
         if len(later) > 3:
             mailbox, receipt = later[3]
-            held = replace(held, hold=replace(held.hold, reader=Reader(mailbox, receipt, repeats=True)))
+            held = held._replace(hold=held.hold._replace(reader=Reader(mailbox, receipt, repeats=True)))
         return cls(CallRequest(*call_request[:3]), held), int(number)
 
 

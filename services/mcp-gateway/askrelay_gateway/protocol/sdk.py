@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import mcp_types as types
@@ -91,7 +91,7 @@ class SdkServer:
         started = await self._toolbox.begin(TOOLS[params.name], params.arguments or {}, info.caller)
         if isinstance(started, HeldCall):
             result = await self._toolbox.finish(
-                replace(started, resume_on_drain=False), info.caller.delivery, info.disconnected
+                started._replace(resume_on_drain=False), info.caller.delivery, info.disconnected
             )
             if result is None:
                 # A JSON reply cannot be empty, so send what the SDK sends for a cancelled request.

@@ -2,8 +2,7 @@
 
 import json
 import secrets
-from dataclasses import astuple, dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, LATEST_HANDSHAKE_VERSION
 
@@ -14,8 +13,7 @@ from askrelay_core.signing import sign, verify
 SESSION_HEADER = "mcp-session-id"
 
 
-@dataclass(frozen=True, slots=True)
-class Session:
+class Session(NamedTuple):
     id: str
     token_id: str
     client: str | None
@@ -37,7 +35,7 @@ class Session:
         return cls(*fields[:4])
 
     def header(self, signing_key: str) -> str:
-        return sign(signing_key, "session", list(astuple(self)))
+        return sign(signing_key, "session", list(self))
 
     def call(self, request_id: object) -> str:
         """Returns an id for one request of this session, by which a cancellation finds it."""

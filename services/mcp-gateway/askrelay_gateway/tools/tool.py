@@ -43,8 +43,7 @@ class WaitsFor(enum.Enum):
     APPROVAL = enum.auto()
 
 
-@dataclass(frozen=True, slots=True)
-class ToolCall:
+class ToolCall(NamedTuple):
     """One call's arguments as the agent sent them, and the parts of the gateway that a tool may use."""
 
     arguments: Arguments

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from askrelay_core.errors import AskrelayError, NotFound, OverLimit, StoreAway, StoreRefused
@@ -37,7 +36,12 @@ class Toolbox:
         except AskrelayError as error:
             started = tool.result_format.refuse(Failure(error.message, isinstance(error, StoreAway | OverLimit)))
         if isinstance(started, HeldCall):
-            return replace(started, ignored=ignored, until_deadline=caller.policy.until_deadline)
+            until_deadline = caller.policy.until_deadline
+            return (
+                started._replace(ignored=ignored, until_deadline=until_deadline)
+                if ignored or until_deadline
+                else started
+            )
         if isinstance(started, AskResult):
             question = started.question
             result = _result_for(question, ignored, caller.policy.until_deadline, replayed=started.replayed)

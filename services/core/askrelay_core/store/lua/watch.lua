@@ -3,12 +3,6 @@
 -- Checks many held calls. It renews the lease of each that should go on waiting, and returns the others.
 -- It may check only the first ones.
 
-local function row_bytes(row)
-  local bytes = 0
-  for _, field in ipairs(row) do bytes = bytes + #(field or '') end
-  return bytes
-end
-
 local finished, checked = {}, 0
 for i, waiter in ipairs(cjson.decode(args.waiters)) do
   local id, outcome = waiter.id, 'missing'
@@ -17,10 +11,9 @@ for i, waiter in ipairs(cjson.decode(args.waiters)) do
     outcome = check_hold_and_replies(id, waiter.call, waiter.session, waiter.held_until, waiter)
   end
   if outcome ~= 'held' then
-    local question = (outcome == 'ended' or outcome == 'released') and question_row(id)
+    local question = (outcome == 'ended' or outcome == 'released') and budgeted_row(id)
     finished[#finished + 1] = FinishedWait{waiter_index = i - 1, outcome = outcome, question = question,
       has_mail = has_mail(waiter, id)}
-    if question then spend(row_bytes(question)) end
   end
   checked = i
   if not has_budget() then break end

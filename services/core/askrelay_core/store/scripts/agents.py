@@ -7,10 +7,11 @@ from askrelay_core.store.scripts.declare import script
 
 
 @script
-async def note_agent(
-    connection: Connection, *, id: str, token: str, card: str, mailbox: str, hook_session: str | None
-) -> None:
-    """Records that an agent was heard from. `card` is JSON that Lua never opens."""
+async def note_agents(connection: Connection, *, agents: str) -> None:
+    """Records that agents were heard from.
+
+    `agents` is a JSON array of {id, token, mailbox, hook_session, card}. A card is JSON that Lua never opens.
+    """
 
 
 class AgentRow(NamedTuple):

@@ -84,24 +84,25 @@ async def ask(
 
 class HoldReply(NamedTuple):
     outcome: Literal["held", "ended", "released", "call_cancelled", "missing"]
+    # For `held`.
+    expires_at: int
+    # For `ended`, `released` and `call_cancelled`.
     question: Row
     has_mail: bool
 
 
+class HoldReplies(NamedTuple):
+    # One for each of the first waiters. The others need another run.
+    replies: list[HoldReply]
+
+
 @script
-async def hold(
-    connection: Connection,
-    *,
-    id: str,
-    token: str,
-    secret: str | None,
-    call: str | None,
-    session: str | None,
-    holder: str | None,
-    held_until: int | None,
-    reader: Reader,
-) -> HoldReply:
-    """Starts a hold on a question that was asked earlier."""
+async def hold(connection: Connection, *, waiters: str) -> HoldReplies:
+    """Starts holds on questions that were asked earlier.
+
+    `waiters` is a JSON array of {id, token, secret?, call?, session?, holder?, held_until?}, each with the fields of
+    its Reader.
+    """
 
 
 class FinishedWait(NamedTuple):
@@ -120,7 +121,7 @@ class WatchReply(NamedTuple):
 
 @script
 async def watch(connection: Connection, *, waiters: str) -> WatchReply:
-    """Checks many held calls. `waiters` is a JSON array of objects, each with the arguments of `hold`."""
+    """Checks many held calls. `waiters` is as for `hold`."""
 
 
 class RenewReply(NamedTuple):
@@ -138,9 +139,14 @@ class ReleaseReply(NamedTuple):
     has_mail: bool
 
 
+class ReleaseReplies(NamedTuple):
+    # One for each of the first waiters. The others need another run.
+    replies: list[ReleaseReply]
+
+
 @script
-async def release(connection: Connection, *, id: str, token: str, call: str | None, reader: Reader) -> ReleaseReply:
-    """Ends a hold whose question is still pending."""
+async def release(connection: Connection, *, waiters: str) -> ReleaseReplies:
+    """Ends holds whose questions are still pending. `waiters` is as for `hold`."""
 
 
 @script

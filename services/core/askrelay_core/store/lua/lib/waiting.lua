@@ -1,4 +1,4 @@
--- uses: audit questions
+-- uses: audit budget questions
 -- Whether an agent is waiting for a question, and whether it has received the ending.
 
 -- An agent counts as waiting for this long after its hold, so that two holds in a row show as one wait.
@@ -18,6 +18,14 @@ local function is_own_question(id, token, secret)
   if status == 'cancelled' or token_is_valid(token, secret) then return true end
   if token_has_expired(token) then cancel(id, TOKEN_EXPIRED, BY_SERVER) end
   return status_of(id) == 'cancelled'
+end
+
+-- Reads a question for one of a batch of waiters, and counts its bytes against the script's budget.
+local function budgeted_row(id)
+  local row, bytes = question_row(id), 0
+  for _, field in ipairs(row) do bytes = bytes + #(field or '') end
+  spend(bytes)
+  return row
 end
 
 local function stop_waiting(id, since)
