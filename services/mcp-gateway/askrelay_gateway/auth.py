@@ -47,6 +47,7 @@ class Authenticator:
         self._allow_tokenless = allow_tokenless
         # Maps a secret's digest to its token, marked as unchecked, and the time when the store last confirmed it.
         self._last_known: OrderedDict[str, tuple[Token, float]] = OrderedDict()
+        self._being_checked: set[str] = set()
 
     def secret_of(self, request: Request) -> str | None:
         """Returns the bearer secret, or None for a request from this machine that may use `local` without one."""
@@ -62,8 +63,11 @@ class Authenticator:
 
     def recently_verified(self, secret: str | None) -> Token | None:
         """Returns the token if the store confirmed it a moment ago. The request's own script must check it again."""
-        known = self._last_known.get(digest(secret)) if secret else None
-        return known[0] if known and time.monotonic() < known[1] + _RECENTLY_VERIFIED_SECONDS else None
+        if not (secret and (known := self._last_known.get(credential := digest(secret)))):
+            return None
+        # While one request has the token checked again, a crowd that shares it need not do so too.
+        seconds = _RECENTLY_VERIFIED_SECONDS * (2 if credential in self._being_checked else 1)
+        return known[0] if time.monotonic() < known[1] + seconds else None
 
     async def token_of(self, secret: str | None, session: str | None) -> Token:
         """Checks a secret and a session in the store, and returns the token.
@@ -74,6 +78,7 @@ class Authenticator:
         """
         credential = digest(secret or "")
         known = self._last_known.get(credential)
+        self._being_checked.add(credential)
         try:
             async with asyncio.timeout(_SECONDS_BEFORE_FALLBACK if known else None):
                 token = await self._store.tokens.authenticate(secret, session)
@@ -88,6 +93,8 @@ class Authenticator:
             if (known[0].expires_at or math.inf) <= time.time() * 1000:
                 raise TokenExpired from None
             return known[0]
+        finally:
+            self._being_checked.discard(credential)
         self._last_known[credential] = replace(token, unchecked=secret and credential), time.monotonic()
         self._last_known.move_to_end(credential)
         if len(self._last_known) > _MOST_KNOWN:

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from contextlib import nullcontext
 from typing import Any, NoReturn
 
 import structlog
@@ -13,6 +14,8 @@ from askrelay_core.questions.fields import is_too_deep
 
 log = structlog.get_logger()
 
+# The server sets this in a request's scope once all of its body is there.
+HAS_ARRIVED = "has_arrived"
 TOO_SLOW = f"The request body did not arrive within the limit of {limits.BODY_SECONDS} s."
 _TOO_DEEP = f"The request's JSON is nested deeper than the limit of {limits.JSON_DEPTH}."
 
@@ -22,7 +25,8 @@ async def read_body(request: Request, most_bytes: int = limits.BODY_BYTES) -> by
         raise _too_large(most_bytes)
     body, more = bytearray(), True
     try:
-        async with asyncio.timeout(limits.BODY_SECONDS):
+        # Most bodies come with their head, and need no timer.
+        async with nullcontext() if request.scope.get(HAS_ARRIVED) else asyncio.timeout(limits.BODY_SECONDS):
             while more:
                 message = await request.receive()
                 if message["type"] == "http.disconnect":
@@ -53,15 +57,18 @@ async def read_object(request: Request) -> dict[str, Any]:
 def parse_json(body: bytes) -> Any:
     """Parses JSON. Unlike pydantic's parser it accepts a lone surrogate, so that a later error can name the field."""
     try:
-        value = json.loads(body, parse_constant=_refuse_constant)
+        value = _DECODER.decode(body.decode(json.detect_encoding(body), "surrogatepass"))
     except RecursionError:
         raise BadRequest(_TOO_DEEP, Cause.TOO_DEEP) from None
     except ValueError as error:
         raise BadRequest(f"The request body is not valid JSON: {error}.", Cause.MALFORMED) from None
-    if is_too_deep(value):
+    if body.count(b"{") + body.count(b"[") > limits.JSON_DEPTH and is_too_deep(value):
         raise BadRequest(_TOO_DEEP, Cause.TOO_DEEP)
     return value
 
 
 def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON value")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)

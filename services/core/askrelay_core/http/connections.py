@@ -6,18 +6,21 @@ Only a connection that owes us bytes has a record here, so a held call or a WebS
 import enum
 import errno
 import os
-from asyncio import Transport
+from asyncio import Future, Transport
 from collections import Counter
 from dataclasses import dataclass
+from typing import cast
 
 import structlog
+from starlette.types import Scope
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 from uvicorn.server import ServerState
 
 from askrelay_core import limits
 from askrelay_core.errors import AskrelayError, HeadersTooLarge, TooSlow, UrlTooLong
 from askrelay_core.http.api import error_response
-from askrelay_core.http.bodies import TOO_SLOW
+from askrelay_core.http.bodies import HAS_ARRIVED, TOO_SLOW
+from askrelay_core.http.first_write import FirstWrite
 
 log = structlog.get_logger()
 
@@ -26,6 +29,7 @@ _ROUTE_SECONDS = 2
 # A client that is still sending would lose our refusal if we closed at once, so its bytes are discarded for this long.
 _LINGER_SECONDS = 5
 _LOG_SECONDS = 10
+_CLOSED = "closed"
 _UPLOAD_PATHS = ("/v1/files", "/api/files")
 
 
@@ -84,15 +88,26 @@ class Connections(ServerState):
         self._was_out_of_files, self._quiet_seconds = False, _LOG_SECONDS
 
 
+def disconnection_of(scope: Scope) -> Future[None]:
+    """Returns a future that is done once a request's connection has closed. All its requests share it: never cancel it.
+
+    ASGI's own way is to wait in `receive`, which takes a task of 1.5 KB for each held call.
+    """
+    closed: Future[None] = scope[_CLOSED]
+    return closed
+
+
 class BoundedHttp(HttpToolsProtocol):
     server_state: Connections
 
     def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self._closed: Future[None] = self.loop.create_future()
         self._await_head()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._stop_waiting()
+        self._closed.set_result(None)
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
@@ -112,10 +127,13 @@ class BoundedHttp(HttpToolsProtocol):
     def on_message_begin(self) -> None:
         self._await_head()
         super().on_message_begin()
+        cast(Scope, self.scope)[_CLOSED] = self._closed
 
     def on_headers_complete(self) -> None:
         self._await(_Awaited.BODY, limits.BODY_SECONDS + _ROUTE_SECONDS)
         super().on_headers_complete()
+        if self.cycle and self.cycle.scope is self.scope:
+            self.cycle.transport = cast(Transport, FirstWrite(self.transport, self.loop))
 
     def on_body(self, body: bytes) -> None:
         wait = self.server_state.waits[self]
@@ -127,6 +145,7 @@ class BoundedHttp(HttpToolsProtocol):
 
     def on_message_complete(self) -> None:
         self._stop_waiting()
+        cast(Scope, self.scope)[HAS_ARRIVED] = True
         # If the body ends after the response, uvicorn has dropped its timer for an idle connection.
         if self.cycle and self.cycle.response_complete:
             self._await(_Awaited.NEXT_REQUEST, self.timeout_keep_alive)

@@ -157,12 +157,23 @@ POSTED_PERMISSION = (Name("toolName", "tool name"), PERMISSION[1], Name("toolUse
 def find(arguments: Arguments, *shapes: Shape, doubted: frozenset[str] = frozenset()) -> Found:
     """Reads the arguments by the first shape whose main argument is among them, or else by the first shape."""
     found = Found(doubted)
+    if _are_all_as_listed(arguments, shapes[0]):
+        found.arguments = dict(arguments)
+        return found
     given = _unwrapped(arguments, shapes, found)
     # `questions` beside a `title` is a form, so a main argument's own name counts before its other names.
     filled = _without_blanks(given)
     shape = max(shapes, key=lambda s: (s[0].own in filled, s[0].is_in(filled), bool(s[0].keys_in(filled))))
     found.arguments = _by_shape(given, shape, "", found, is_guess=given.keys() != arguments.keys())
     return found
+
+
+def _are_all_as_listed(arguments: Arguments, shape: Shape) -> bool:
+    """Tells whether there is nothing to search for, as in most calls: each key is a simple argument's own name."""
+    simple = [
+        name for name in shape if name.own in arguments and not (name.items or name.meaning_of or name.is_unlisted)
+    ]
+    return len(simple) == len(arguments) and not fields.is_blank(arguments.get(shape[0].own))
 
 
 def _without_blanks(given: Arguments) -> dict[str, Any]:

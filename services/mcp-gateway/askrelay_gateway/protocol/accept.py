@@ -2,9 +2,9 @@
 
 import json
 
-from mcp.server.streamable_http import check_accept_headers
-from starlette.requests import Request
 from starlette.types import Message, Scope, Send
+
+from askrelay_gateway.protocol.request import McpRequest
 
 JSON, JSON_OR_STREAM = b"application/json", b"application/json, text/event-stream"
 
@@ -14,14 +14,13 @@ def accepting(scope: Scope, media_types: bytes) -> Scope:
     return {**scope, "headers": [*others, (b"accept", media_types)]}
 
 
-def negotiate(request: Request, send: Send) -> tuple[Request, Send]:
+def negotiate(request: McpRequest, send: Send) -> tuple[McpRequest, Send]:
     """Makes a client that named no type, or only the event stream, look like one that accepts both."""
     if request.headers.get("accept"):
-        takes_json, takes_stream = check_accept_headers(request)
-        if takes_json or not takes_stream:
+        if request.takes_json or not request.takes_stream:
             return request, send
         send = _json_as_stream(send)
-    return Request(accepting(request.scope, JSON_OR_STREAM), request.receive), send
+    return McpRequest(accepting(request.scope, JSON_OR_STREAM), request.receive, request.delivery), send
 
 
 def data_event(message: object) -> str:

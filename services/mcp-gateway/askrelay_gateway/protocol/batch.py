@@ -5,9 +5,8 @@ import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from mcp.server.streamable_http import REQUEST_CANCELLED, check_accept_headers
+from mcp.server.streamable_http import REQUEST_CANCELLED
 from mcp_types.version import is_version_at_least
-from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message, Send
 
@@ -16,8 +15,9 @@ from askrelay_gateway.holding.disconnect import watch_for_disconnect
 from askrelay_gateway.holding.hold_policy import HEARTBEAT_SECONDS
 from askrelay_gateway.protocol.accept import data_event
 from askrelay_gateway.protocol.call_stream import KEEP_ALIVE, STREAM_HEADERS
-from askrelay_gateway.protocol.messages import PostedMessage, is_sessionless
+from askrelay_gateway.protocol.messages import PostedMessage
 from askrelay_gateway.protocol.refusals import error_message
+from askrelay_gateway.protocol.request import McpRequest
 
 _MAX_MESSAGES = 100
 
@@ -25,19 +25,19 @@ _MAX_MESSAGES = 100
 ServeOne = Callable[[PostedMessage, Send, asyncio.Future[None]], Awaitable[None]]
 
 
-def read_batch(messages: list[Any], request: Request, revision: str) -> list[PostedMessage]:
-    if is_sessionless(request) or is_version_at_least(revision, "2025-06-18"):
+def read_batch(messages: list[Any], request: McpRequest, revision: str) -> list[PostedMessage]:
+    if request.is_sessionless or is_version_at_least(revision, "2025-06-18"):
         raise BadRequest("MCP has had no batches since revision 2025-06-18. Send each message in its own POST.")
     if not 1 <= len(messages) <= _MAX_MESSAGES:
         raise BadRequest(f"A batch must hold 1 to {_MAX_MESSAGES} messages.")
     return [PostedMessage(message) for message in messages]
 
 
-async def serve_batch(batch: list[PostedMessage], serve_one: ServeOne, request: Request, send: Send) -> None:
+async def serve_batch(batch: list[PostedMessage], serve_one: ServeOne, request: McpRequest, send: Send) -> None:
     """Serves all the messages at once. If one is a tool call, which may be held, each reply is streamed when ready."""
     with watch_for_disconnect(request.receive) as disconnected:
         tasks = [asyncio.create_task(_reply_to(posted, serve_one, disconnected)) for posted in batch]
-        if all(check_accept_headers(request)) and any(posted.method == "tools/call" for posted in batch):
+        if request.takes_json and request.takes_stream and any(posted.method == "tools/call" for posted in batch):
             return await _stream(set(tasks), send)
         replies = [reply for reply in await asyncio.gather(*tasks) if reply]
     response = Response(json.dumps(replies), media_type="application/json") if replies else Response(status_code=202)

@@ -4,16 +4,16 @@ In stateless mode the SDK can neither resume nor cancel a call, and each one tha
 memory. tests/gateway/test_exchange.py checks that these replies equal the SDK's.
 """
 
+import asyncio
 import json
 from typing import Any
 
 from mcp_types import SERVER_INFO_META_KEY
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
-from starlette.types import Receive, Send
+from starlette.types import Send
 
 from askrelay_gateway.holding.ask_service import HeldCall
 from askrelay_gateway.holding.delivery import Delivery
-from askrelay_gateway.holding.disconnect import watch_for_disconnect
 from askrelay_gateway.protocol.resume import CallRequest
 from askrelay_gateway.protocol.sdk import SERVER_INFO
 from askrelay_gateway.tools.results import Result
@@ -29,6 +29,8 @@ STREAM_HEADERS = [
 ]
 KEEP_ALIVE = ": waiting\n\n"
 _WAITING = "Waiting for a person to answer"
+# ASCII only: some SSE parsers also break lines at U+2028 and U+0085.
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def response_json(call_request: CallRequest, result: Result) -> str:
@@ -51,15 +53,16 @@ class CallStream:
         self._ticket = ticket
         self._count = events_sent
 
-    async def serve(self, toolbox: Toolbox, started: Result | HeldCall, delivery: Delivery, receive: Receive) -> None:
+    async def serve(
+        self, toolbox: Toolbox, started: Result | HeldCall, delivery: Delivery, disconnected: asyncio.Future[None]
+    ) -> None:
         await self._send({"type": "http.response.start", "status": 200, "headers": STREAM_HEADERS})
-        result = await self._hold(toolbox, started, delivery, receive) if isinstance(started, HeldCall) else started
+        if isinstance(started, HeldCall):
+            await self._write(self._event(first=True))
+            result = await toolbox.finish(started, delivery, disconnected, self._heartbeat)
+        else:
+            result = started
         await self._write(f"data: {response_json(self._call_request, result)}\n\n" if result else "", last=True)
-
-    async def _hold(self, toolbox: Toolbox, held: HeldCall, delivery: Delivery, receive: Receive) -> Result | None:
-        await self._write(self._event(first=True))
-        with watch_for_disconnect(receive) as disconnected:
-            return await toolbox.finish(held, delivery, disconnected, self._heartbeat)
 
     async def _heartbeat(self) -> None:
         await self._write(self._event(first=False))
@@ -88,5 +91,4 @@ class CallStream:
 
 
 def _message(**fields: Any) -> str:
-    # ASCII only: some SSE parsers also break lines at U+2028 and U+0085.
-    return json.dumps({"jsonrpc": "2.0", **fields}, separators=(",", ":"))
+    return _to_json({"jsonrpc": "2.0", **fields})

@@ -7,12 +7,13 @@ from contextlib import suppress
 from functools import partial
 
 import structlog
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from askrelay_core import errors
 from askrelay_core.http import old_transport
+from askrelay_core.http.connections import disconnection_of
 from askrelay_core.http.origins import require_own_origin
 from askrelay_core.identity import LOCAL_TOKEN, Agent, Token
 from askrelay_core.settings import Settings
@@ -28,12 +29,14 @@ from askrelay_gateway.protocol.accept import JSON, accepting, negotiate
 from askrelay_gateway.protocol.batch import read_batch, serve_batch
 from askrelay_gateway.protocol.body import RequestBody
 from askrelay_gateway.protocol.call_stream import RETRY_MS, CallStream, response_json
-from askrelay_gateway.protocol.messages import PostedMessage, UrlOptions, is_sessionless, revision_of
+from askrelay_gateway.protocol.messages import PostedMessage, UrlOptions, revision_of, url_options
 from askrelay_gateway.protocol.refusals import WrongMethod, refusal
+from askrelay_gateway.protocol.request import McpRequest
 from askrelay_gateway.protocol.resume import CallRequest, ResumeTicket
 from askrelay_gateway.protocol.sdk import RequestInfo, SdkServer
 from askrelay_gateway.protocol.session import SESSION_HEADER, Session
 from askrelay_gateway.tools.catalog import TOOLS
+from askrelay_gateway.tools.results import Result
 from askrelay_gateway.tools.toolbox import Toolbox
 
 log = structlog.get_logger()
@@ -62,12 +65,15 @@ class Endpoint:
         self.sdk = SdkServer(self._toolbox, store)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        scope["delivery"] = delivery = Delivery(self._deliveries, receive, send)
         # The reply is awaited here, so that the parsed request is freed while a call is held.
-        with suppress(ClientDisconnect):
-            await (await self._reply(*negotiate(Request(scope, receive), delivery.send)))
+        try:  # noqa: SIM105 - `suppress` would take 180 bytes for each held call.
+            await (await self._reply(scope, receive, send))
+        except ClientDisconnect:
+            pass
 
-    async def _reply(self, request: Request, send: Send) -> Awaitable[None]:
+    async def _reply(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
+        delivery = Delivery(self._deliveries, receive, send)
+        request, send = negotiate(McpRequest(scope, receive, delivery), delivery.send)
         body = RequestBody(request)
         try:
             return await self._authenticate_and_route(request, body, send)
@@ -82,14 +88,14 @@ class Endpoint:
             return await self._refuse(errors.Crashed(), request, body, send)
 
     async def _refuse(
-        self, error: errors.AskrelayError, request: Request, body: RequestBody, send: Send
+        self, error: errors.AskrelayError, request: McpRequest, body: RequestBody, send: Send
     ) -> Awaitable[None]:
         # The specification says that the refusal of a foreign Origin carries no id.
         request_id = None if isinstance(error, errors.ForeignOrigin) else await body.request_id()
-        response = refusal(error, request_id, self._authenticator.challenge, sessionless=is_sessionless(request))
+        response = refusal(error, request_id, self._authenticator.challenge, sessionless=request.is_sessionless)
         return response(request.scope, request.receive, send)
 
-    async def _authenticate_and_route(self, request: Request, body: RequestBody, send: Send) -> Awaitable[None]:
+    async def _authenticate_and_route(self, request: McpRequest, body: RequestBody, send: Send) -> Awaitable[None]:
         require_own_origin(request.headers, self._settings.public_url)
         secret = self._authenticator.secret_of(request)
         if request.method == "POST":
@@ -101,7 +107,7 @@ class Endpoint:
                 if (await body.posted()).method != "initialize":
                     raise
                 return await self._post(request, body, secret, None, send)
-        if request.method == "GET" and "last-event-id" in request.headers and not is_sessionless(request):
+        if request.method == "GET" and "last-event-id" in request.headers and not request.is_sessionless:
             return await self._resume(request, secret, send)
         session = self._session(request)
         await self._token(secret, session)
@@ -110,8 +116,8 @@ class Endpoint:
             return Response()(request.scope, request.receive, send)
         raise WrongMethod(old_transport.ADVICE if request.method == "GET" and not session else _POST_ONLY)
 
-    def _session(self, request: Request) -> Session | None:
-        header = None if is_sessionless(request) else request.headers.get(SESSION_HEADER)
+    def _session(self, request: McpRequest) -> Session | None:
+        header = None if request.is_sessionless else request.headers.get(SESSION_HEADER)
         return Session.read(self._signing_key, header) if header else None
 
     async def _token(
@@ -123,9 +129,9 @@ class Endpoint:
         return token
 
     async def _post(
-        self, request: Request, body: RequestBody, secret: str | None, session: Session | None, send: Send
+        self, request: McpRequest, body: RequestBody, secret: str | None, session: Session | None, send: Send
     ) -> Awaitable[None]:
-        options, recently_verified = UrlOptions.read(request), self._authenticator.recently_verified(secret)
+        options, recently_verified = url_options(request), self._authenticator.recently_verified(secret)
         # Authenticate before reading the body, so that a stranger cannot make us keep one in memory.
         token = await self._token(secret, session, recently_verified)
         posted = await body.posted()
@@ -137,13 +143,13 @@ class Endpoint:
         if isinstance(posted.body, list):
             batch = read_batch(posted.body, request, revision_of(request, session))
             return serve_batch(batch, partial(self._serve_part, request, options, token, session), request, send)
-        if posted.method == "initialize" and not is_sessionless(request):
+        if posted.method == "initialize" and not request.is_sessionless:
             session = Session.start(token, posted.params)
             send = _with_session(send, session.header(self._signing_key))
         caller = self._caller(request, options, posted, token, session, streams=call_request is not None)
         self._presence.record(caller.agent)
 
-        if posted.is_bare_ping and is_sessionless(request):
+        if posted.is_bare_ping and request.is_sessionless:
             # This revision has no ping, but Crush sends one before each call and reconnects if it fails.
             pong = response_json(CallRequest(posted.message["id"], None, revision_of(request, None)), {})
             return Response(pong, media_type="application/json")(request.scope, request.receive, send)
@@ -164,11 +170,11 @@ class Endpoint:
             else None
         )
         stream = CallStream(send, call_request, ticket, quiet=await self._is_quiet(call_request, started))
-        return stream.serve(self._toolbox, started, caller.delivery, request.receive)
+        return self._serve_stream(stream, started, request)
 
     async def _serve_part(
         self,
-        request: Request,
+        request: McpRequest,
         options: UrlOptions,
         token: Token,
         session: Session | None,
@@ -189,7 +195,7 @@ class Endpoint:
         if posted.method == "notifications/cancelled" and session:
             await self._ask_service.cancel_call(session.call(posted.params.get("requestId")))
 
-    async def _resume(self, request: Request, secret: str | None, send: Send) -> Awaitable[None]:
+    async def _resume(self, request: McpRequest, secret: str | None, send: Send) -> Awaitable[None]:
         """Resumes a held call from its last event id. Clients try only twice, so this works while the store is down."""
         event_id = request.headers["last-event-id"]
         if not self._store.prepared:
@@ -202,13 +208,18 @@ class Endpoint:
         with suppress(errors.StoreError):
             await self._authenticator.token_of(secret, ticket.held.hold.session)
         try:
-            started = await self._toolbox.resume(ticket.held, request.scope["delivery"])
+            started = await self._toolbox.resume(ticket.held, request.delivery)
         except CallCancelled:
             # Clients resume a stream that ends with no response, and this is how SSE tells them to stop.
             return Response(status_code=204)(request.scope, request.receive, send)
         quiet = await self._is_quiet(ticket.call_request, ticket.held)
         stream = CallStream(send, ticket.call_request, event_id.partition(".")[2], events_sent, quiet=quiet)
-        return stream.serve(self._toolbox, started, request.scope["delivery"], request.receive)
+        return self._serve_stream(stream, started, request)
+
+    def _serve_stream(self, stream: CallStream, started: Result | HeldCall, request: McpRequest) -> Awaitable[None]:
+        # Nothing reads the headers from here on, and they would take 1.7 KB for as long as the call is held.
+        request.scope["headers"].clear()
+        return stream.serve(self._toolbox, started, request.delivery, disconnection_of(request.scope))
 
     async def _is_quiet(self, call_request: CallRequest, held: HeldCall) -> bool:
         """Says whether the session refuses debug log messages. The store is asked only if this call would send one."""
@@ -220,14 +231,14 @@ class Endpoint:
         return True
 
     async def _through_sdk(
-        self, request: Request, body: bytes, send: Send, caller: Caller, options: UrlOptions
+        self, request: McpRequest, body: bytes, send: Send, caller: Caller, options: UrlOptions
     ) -> None:
         with watch_for_disconnect(request.receive) as disconnected:
             await self.sdk.handle(request.scope, body, send, RequestInfo(caller, options.tools, disconnected))
 
     def _caller(
         self,
-        request: Request,
+        request: McpRequest,
         options: UrlOptions,
         posted: PostedMessage,
         token: Token,
@@ -242,11 +253,11 @@ class Endpoint:
         host_session = request.headers.get(HOST_SESSION_HEADER) if session and client == "claude-code" else None
         return Caller(
             Agent(token, name, client, session.id if session else None, hook_session(token.id, host_session)),
-            HoldPolicy(options.hold, self._settings.hold_seconds, client, has_progress, is_sessionless(request)),
-            request.scope["delivery"],
+            HoldPolicy(options.hold, self._settings.hold_seconds, client, has_progress, request.is_sessionless),
+            request.delivery,
             call=session.call(posted.id) if session else None,
             idempotency_key=request.headers.get("idempotency-key"),
-            resumable=streams and not is_sessionless(request),
+            resumable=streams and not request.is_sessionless,
         )
 
     @property

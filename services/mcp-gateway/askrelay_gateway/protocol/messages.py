@@ -2,31 +2,25 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import lru_cache
+from typing import Any
 
-from mcp.server.streamable_http import check_accept_headers
 from mcp.shared.inbound import InboundModernRoute, classify_inbound_request, find_duplicated_routing_header
 from mcp_types import CLIENT_INFO_META_KEY, DEFAULT_NEGOTIATED_VERSION, PROTOCOL_VERSION_META_KEY
 from mcp_types.methods import validate_client_request
-from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
-from starlette.requests import Request
+from starlette.datastructures import QueryParams
 
 from askrelay_core.errors import BadRequest
 from askrelay_core.identity import display_name
 from askrelay_gateway.holding.hold_policy import read_hold
+from askrelay_gateway.protocol.request import LONGEST_CACHED, VERSION_HEADER, McpRequest
 from askrelay_gateway.protocol.resume import CallRequest
 from askrelay_gateway.protocol.session import Session, client_name
 from askrelay_gateway.tools.catalog import TOOLS, tools_to_list
 from askrelay_gateway.tools.tool import Tool
 
-VERSION_HEADER = "mcp-protocol-version"
 
-
-def is_sessionless(request: Request) -> bool:
-    return request.headers.get(VERSION_HEADER, DEFAULT_NEGOTIATED_VERSION) not in HANDSHAKE_PROTOCOL_VERSIONS
-
-
-def revision_of(request: Request, session: Session | None) -> str:
+def revision_of(request: McpRequest, session: Session | None) -> str:
     return request.headers.get(VERSION_HEADER) or (session.revision if session else DEFAULT_NEGOTIATED_VERSION)
 
 
@@ -38,11 +32,17 @@ class UrlOptions:
     hold: float | None
     tools: list[Tool]
 
-    @classmethod
-    def read(cls, request: Request) -> Self:
-        query = request.query_params
-        hold = read_hold(query.get("hold", ""))
-        return cls(display_name(query.get("agent")), hold, _tools(",".join(query.getlist("tools")), hold))
+
+def url_options(request: McpRequest) -> UrlOptions:
+    query: bytes = request.scope["query_string"]
+    return (_read_options if len(query) <= LONGEST_CACHED else _read_options.__wrapped__)(query)
+
+
+@lru_cache(256)
+def _read_options(query_string: bytes) -> UrlOptions:
+    query = QueryParams(query_string)
+    hold = read_hold(query.get("hold", ""))
+    return UrlOptions(display_name(query.get("agent")), hold, _tools(",".join(query.getlist("tools")), hold))
 
 
 def _tools(text: str, hold: float | None) -> list[Tool]:
@@ -79,7 +79,7 @@ class PostedMessage:
         """Whether this is a ping as the 2025 revisions have it, without the `_meta` that 2026-07-28 requires."""
         return self.method == "ping" and self.request_id is not None and not self.names_its_revision
 
-    def as_tool_call(self, request: Request, session: Session | None) -> CallRequest | None:
+    def as_tool_call(self, request: McpRequest, session: Session | None) -> CallRequest | None:
         """Returns the request if it is a valid call of one of our tools. The SDK serves or refuses anything else."""
         headers, name = request.headers, self.params.get("name")
         if not (
@@ -89,10 +89,11 @@ class PostedMessage:
             and isinstance(name, str)
             and name in TOOLS
             and headers.get("content-type", "").partition(";")[0].strip() == "application/json"
-            and all(check_accept_headers(request))
+            and request.takes_json
+            and request.takes_stream
         ):
             return None
-        if is_sessionless(request) and (
+        if request.is_sessionless and (
             find_duplicated_routing_header(headers.items())
             or not isinstance(classify_inbound_request(self.message, headers=headers), InboundModernRoute)
         ):

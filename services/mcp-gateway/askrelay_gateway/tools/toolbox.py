@@ -36,12 +36,9 @@ class Toolbox:
         except AskrelayError as error:
             started = tool.result_format.refuse(Failure(error.message, isinstance(error, StoreAway | OverLimit)))
         if isinstance(started, HeldCall):
-            until_deadline = caller.policy.until_deadline
-            return (
-                started._replace(ignored=ignored, until_deadline=until_deadline)
-                if ignored or until_deadline
-                else started
-            )
+            if ignored or caller.policy.until_deadline:
+                return started._replace(ignored=ignored, until_deadline=caller.policy.until_deadline)
+            return started
         if isinstance(started, AskResult):
             question = started.question
             result = _result_for(question, ignored, caller.policy.until_deadline, replayed=started.replayed)
