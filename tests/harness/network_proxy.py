@@ -5,11 +5,15 @@ It has a process of its own, so that a busy test delays no packet. Relaying cost
 
 import asyncio
 import json
+import os
+import socket
+import struct
 import sys
 from contextlib import suppress
 
-import psutil
 import uvloop
+
+_NETLINK_SOCK_DIAG, _SOCK_DIAG_BY_FAMILY, _NLM_F_REQUEST, _INODE = 4, 20, 1, slice(84, 88)
 
 links = set()
 # What each cut blocks, by its number: (the client's pid or None for any, a front's port, "requests" or "replies").
@@ -67,7 +71,7 @@ class Link:
 
     async def open(self):
         try:
-            self.client_port = self.client.transport.get_extra_info("peername")[1]
+            self.socket_name = socket_name(self.client.transport.get_extra_info("peername")[1], self.front)
             await asyncio.get_running_loop().create_connection(lambda: self.server, "127.0.0.1", self.port)
         except (OSError, TypeError):
             return self.abort()
@@ -85,16 +89,34 @@ class Link:
         return (self.pid, self.front, direction) in rules or (None, self.front, direction) in rules
 
 
+def socket_name(own_port, peer_port):
+    """Returns what /proc calls a socket on loopback.
+
+    This asks Linux's sock_diag for that one socket. psutil reads the table of all, which can take seconds.
+    """
+    loopback = socket.inet_aton("127.0.0.1")
+    request = struct.pack("=BBxxi", socket.AF_INET, socket.IPPROTO_TCP, -1)
+    request += struct.pack("!HH16s16s4xq", own_port, peer_port, loopback, loopback, -1)
+    with socket.socket(socket.AF_NETLINK, socket.SOCK_DGRAM, _NETLINK_SOCK_DIAG) as kernel:
+        kernel.send(struct.pack("=IHH8x", 16 + len(request), _SOCK_DIAG_BY_FAMILY, _NLM_F_REQUEST) + request)
+        return f"socket:[{int.from_bytes(kernel.recv(1024)[_INODE], sys.byteorder)}]"
+
+
+def open_files(pid):
+    with suppress(OSError):
+        for descriptor in os.listdir(f"/proc/{pid}/fd"):
+            with suppress(OSError):
+                yield os.readlink(f"/proc/{pid}/fd/{descriptor}")
+
+
 def apply_cuts(affected):
     rules = set().union(*cuts.values())
     # Every client comes from 127.0.0.1, so only the kernel can say whose a connection is.
-    unknown = {link.client_port: link for link in affected if link.pid is None}
+    unknown = {link.socket_name: link for link in affected if link.pid is None}
     fronts = {link.front for link in unknown.values()}
     for pid in {pid for pid, front, _ in rules if pid and front in fronts}:
-        with suppress(psutil.Error):
-            for socket in psutil.Process(pid).net_connections("tcp4"):
-                if (link := unknown.get(socket.laddr.port)) and socket.raddr and socket.raddr.port == link.front:
-                    link.pid = pid
+        for name in unknown.keys() & open_files(pid):
+            unknown[name].pid = pid
     for link in affected:
         for end, direction in ((link.client, "requests"), (link.server, "replies")):
             end.is_blocked = link.is_blocked(direction, rules)
