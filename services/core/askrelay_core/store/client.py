@@ -4,10 +4,12 @@ import asyncio
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from redis.asyncio import Redis, Sentinel
+from redis.asyncio import Redis, Sentinel, SentinelConnectionPool
 from redis.asyncio.connection import parse_url
 from redis.asyncio.retry import Retry
+from redis.asyncio.sentinel import MasterNotFoundError
 from redis.backoff import NoBackoff
+from redis.exceptions import RedisError
 
 from askrelay_core.errors import SetupError
 
@@ -19,22 +21,58 @@ _OPTIONS: dict[str, Any] = {
     "socket_connect_timeout": 2,
     "retry": Retry(NoBackoff(), 0),
 }
+# A Sentinel or a server that does not reply at once is passed over.
+_IMPATIENT: dict[str, Any] = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5}
 
 
 class _Sentinels(Sentinel):
-    """Looks up the primary one call at a time.
+    def __init__(self, addresses: list[tuple[str, int]], own: dict[str, Any], for_servers: dict[str, Any]) -> None:
+        super().__init__(addresses, sentinel_kwargs=own | _IMPATIENT)
+        self._for_servers = for_servers | _IMPATIENT
 
-    redis-py moves the Sentinel that replied to the front of its list, and two lookups that do so at once can drop
-    another Sentinel from it. The fence would then never ask that one, and would miss a failover that it leads.
-    """
+    def client_of(self, host: str, port: int) -> Redis:
+        return Redis(host=host, port=port, **self._for_servers)
 
-    def __init__(self, addresses: list[tuple[str, int]], options: dict[str, Any]) -> None:
-        super().__init__(addresses, sentinel_kwargs=options)
-        self._looking = asyncio.Lock()
+    async def discover_master(self, service_name: str) -> tuple[str, int]:
+        """Takes the newest word of a majority. redis-py takes the first, even from a Sentinel that is cut off."""
+        asking = [asyncio.create_task(_primaries(sentinel)) for sentinel in self.sentinels]
+        views, faults = [], set()
+        try:
+            for reply in asyncio.as_completed(asking):
+                if isinstance(primaries := await reply, Exception):
+                    faults.add(str(primaries))
+                elif service_name in primaries:
+                    views.append(primaries[service_name])
+                if len(views) > len(asking) / 2 and _address_in(views):
+                    break
+        finally:
+            for task in asking:
+                task.cancel()
+        if address := _address_in(views):
+            return address
+        raise MasterNotFoundError(" ".join([f"No Sentinel names a running primary for {service_name!r}.", *faults]))
 
-    async def discover_master(self, service_name: str) -> Any:
-        async with self._looking:
-            return await super().discover_master(service_name)
+
+async def _primaries(sentinel: Redis) -> Any:
+    try:
+        return await sentinel.sentinel_masters()
+    except (RedisError, OSError) as error:
+        return error
+
+
+def _address_in(views: list[dict[str, Any]]) -> tuple[str, int] | None:
+    newest = max(views, key=lambda view: (view["config-epoch"], not view["is_sdown"]), default=None)
+    return (newest["ip"], newest["port"]) if newest and not newest["is_sdown"] else None
+
+
+class _Pool(SentinelConnectionPool):
+    async def get_master_address(self) -> Any:
+        """Hangs up on an old primary. One that is cut off from the Sentinels keeps a subscription open, and silent."""
+        old = self.master_address
+        address = await super().get_master_address()  # type: ignore[no-untyped-call]
+        if old not in (None, address):
+            await self.disconnect()
+        return address
 
 
 def new_client(url: str) -> Redis:
@@ -63,12 +101,10 @@ def _through_sentinel(url: str) -> Redis:
     tls: dict[str, Any] = {"ssl": scheme == "rediss"} | {
         option: value for option, value in options.items() if option.startswith("ssl_")
     }
-    # A Sentinel that does not reply at once is passed over for the next.
-    for_sentinels = _OPTIONS | tls | {"socket_timeout": 0.5, "socket_connect_timeout": 0.5}
-    sentinel = _Sentinels(
-        [(str(address.hostname), address.port or _SENTINEL_PORT) for address in addresses],
-        for_sentinels | {"password": options.pop("sentinel_password", None)},
+    for_sentinels = _OPTIONS | tls | {"password": options.pop("sentinel_password", None)}
+    for_servers: dict[str, Any] = _OPTIONS | options | tls
+    sentinels = _Sentinels(
+        [(str(address.hostname), address.port or _SENTINEL_PORT) for address in addresses], for_sentinels, for_servers
     )
-    for_primary: dict[str, Any] = _OPTIONS | options | tls
-    client: Redis = sentinel.master_for(unquote(name), **for_primary)
+    client: Redis = sentinels.master_for(unquote(name), connection_pool_class=_Pool, **for_servers)
     return client

@@ -20,7 +20,7 @@ from redis import exceptions
 
 from askrelay_core.errors import ReplyLost, StoreAway, StoreRefused, Unconfirmed
 from askrelay_core.store.client import new_client
-from askrelay_core.store.fence import Fence
+from askrelay_core.store.fence import new_fence
 from askrelay_core.store.line import Line, pack
 from askrelay_core.store.memory import MemoryReading
 from askrelay_core.store.scripts.assembly import Names, Script, assemble
@@ -42,7 +42,7 @@ _PASSING = ("BUSY", "MISCONF", "NOREPLICAS", "MASTERDOWN")
 
 Argument = str | int | bool | None
 
-_READ_MEMORY, _PING = pack(("INFO", "memory")), pack(("PING",))
+_READ_MEMORY, _PING, _TIME = pack(("INFO", "memory")), pack(("PING",)), pack(("TIME",))
 
 
 @dataclass(slots=True)
@@ -59,8 +59,7 @@ class Connection:
     def __init__(self, url: str, prefix: str, min_replicas: int) -> None:
         self.redis = new_client(url)
         self.names = Names(prefix, int(self.redis.connection_pool.connection_kwargs.get("db", 0)))
-        self._fence = Fence(self.redis, self.names.fence, min_replicas)
-        self._closing_commands = [pack(command) for command in (*self._fence.commands, ("TIME",))]
+        self._fence = new_fence(self.redis, self.names, min_replicas)
         self.fault: str | None = None
         # Set only if scripts cannot read Redis's memory themselves.
         self.memory: MemoryReading | None = None
@@ -137,6 +136,7 @@ class Connection:
         if self._sender:
             self._sender.cancel()
             await asyncio.wait([self._sender])
+        await self._fence.close()
         await self.redis.aclose()
 
     async def _request(self, command: tuple[str | int, ...], script: Script | None) -> Any:
@@ -198,7 +198,7 @@ class Connection:
     async def _send(self, batch: list[_Request], to_load: set[Script]) -> None:
         loading = (pack(("SCRIPT", "LOAD", script.source)) for script in to_load)
         reading = [_READ_MEMORY] if self.memory and self.memory.is_stale else []
-        commands = [*loading, *(request.command for request in batch), *self._closing_commands, *reading]
+        commands = [*loading, *(request.command for request in batch), *self._fence.commands, _TIME, *reading]
         line = self._line = self._line or await Line.open(self.redis.connection_pool)
         for request in batch:
             request.possible_runs += 1
@@ -214,7 +214,7 @@ class Connection:
         if isinstance(clock, Exception):
             raise clock
         self._clock_offset = int(clock[0]) + int(clock[1]) / 1e6 - time.time()
-        await self._fence.check(fence)
+        await self._fence.check(fence, line)
 
         to_load.clear()
         load_fault = next((reply for reply in loads if isinstance(reply, Exception)), None)

@@ -4,81 +4,124 @@ A script publishes before its writer can WAIT, so any reader could see what a fa
 With replicas, therefore, every batch ends in a fence, and no reply is given out until that holds.
 """
 
-import asyncio
-from collections import Counter
+import re
+import time
 from typing import Any
 
-from redis import exceptions
-from redis.asyncio import Redis
-from redis.exceptions import RedisError
+from redis.asyncio import Redis, SentinelConnectionPool
 
+from askrelay_core.store.line import Line, pack
+from askrelay_core.store.scripts.assembly import Names
 from askrelay_core.store.server_info import ServerInfo
+from askrelay_core.store.witnesses import NotConfirmed, Witnesses
 
 # WAIT covers only what its own connection wrote, and with no write it succeeds whatever the replicas have.
 _WRITE = """#!lua flags=allow-oom
 redis.call('SET', KEYS[1], 1, 'PX', 60000)"""
 _WAIT_MS = 1000
-_SPARE_WAIT_MS = 20
-# Three, of half a second each, still fit in a caller's patience.
-_TIMEOUTS_UNTIL_LOST = 3
-_STRAGGLER_SECONDS = 0.05
+_SPARE_WAIT_MS = 100
+# Sentinels ping the primary once a second.
+_HEARING_SECONDS = 1.5
+# A count of the replicas is trusted for this long.
+_COUNT_SECONDS = 1.0
 
 
-class NotConfirmed(RedisError):
-    pass
+def new_fence(client: Redis, names: Names, min_replicas: int) -> "Fence":
+    if min_replicas and isinstance(client.connection_pool, SentinelConnectionPool):
+        return SentinelFence(Witnesses(client.connection_pool), names, min_replicas)
+    return Fence(names, min_replicas)
 
 
 class Fence:
-    def __init__(self, client: Redis, key: str, min_replicas: int) -> None:
+    def __init__(self, names: Names, min_replicas: int) -> None:
         self._min_replicas = min_replicas
-        self._pool: Any = client.connection_pool
-        self._has_sentinels = hasattr(self._pool, "sentinel_manager")
-        self._timeouts: Counter[Redis] = Counter()
-        for_sentinels = [("INFO", "server"), ("WAIT", min_replicas + 1, _SPARE_WAIT_MS)] if self._has_sentinels else []
-        fence = [("EVAL", _WRITE, 1, key), *for_sentinels, ("WAIT", min_replicas, _WAIT_MS)]
-        self.commands: list[tuple[Any, ...]] = fence if min_replicas else []
+        self._wait = pack(("WAIT", min_replicas, _WAIT_MS))
+        # What the next batch must end in.
+        self.commands = [pack(("EVAL", _WRITE, 1, names.fence)), self._wait] if min_replicas else []
 
-    async def check(self, replies: list[Any]) -> None:
-        """Takes the replies to `commands`."""
-        for reply in replies:
-            if isinstance(reply, Exception):
-                raise reply
-        if not replies:
-            return
-        confirmed = replies[-1]
+    async def check(self, replies: list[Any], line: Line) -> None:
+        """Takes the replies to `commands`, and the line that they came on. Raises unless the fence holds."""
+        if replies:
+            self._require(_without_errors(replies)[1])
+
+    async def close(self) -> None:
+        pass
+
+    def _require(self, confirmed: int) -> None:
         if confirmed < self._min_replicas:
             raise NotConfirmed(f"{confirmed} of the {self._min_replicas} replicas needed have confirmed")
-        # The replica that is missing may have been promoted: Redis lets the old primary carry on with the other.
-        if self._has_sentinels and confirmed == self._min_replicas and not await self._is_undisputed(replies[1]):
-            raise NotConfirmed("a failover is under way")
 
-    async def _is_undisputed(self, info: str) -> bool:
-        """Only the Sentinel that leads a failover knows of it, and that is when it is slow: it syncs its file.
 
-        So each is waited for, unless it refuses the connection or has timed out several times running.
+class SentinelFence(Fence):
+    """Waits for one replica more than it needs, since Sentinel may promote the one that was not waited for.
+
+    While that spare is missing, it asks the witnesses in place of waiting.
+    """
+
+    def __init__(self, witnesses: Witnesses, names: Names, min_replicas: int) -> None:
+        super().__init__(names, min_replicas)
+        self._witnesses = witnesses
+        # To WAIT, this is a write. But it is not in the append-only file, so a batch that only reads syncs nothing.
+        write = pack(("PUBLISH", names.channel("fence"), ""))
+        self._wait_for_spare = pack(("WAIT", min_replicas + 1, _SPARE_WAIT_MS))
+        self._with_spare = self.commands = [write, self._wait_for_spare]
+        self._without_spare = [write, self._wait, pack(("INFO", "server", "replication"))]
+        self._missing_since = 0.0
+        # How far the foremost replica had got at the last batch without the spare.
+        self._offset = 0
+        # Until then, it is known that there is no spare: the replicas that are needed are all that there are.
+        self._no_spare_until = 0.0
+
+    async def check(self, replies: list[Any], line: Line) -> None:
+        _, confirmed, *info = _without_errors(replies)
+        if confirmed <= self._min_replicas and info and self._is_spare_back(info[0]):
+            [confirmed], info = _without_errors(await line.exchange(self._wait_for_spare)), []
+        if confirmed <= self._min_replicas and not info:
+            self.commands, self._missing_since = self._without_spare, time.monotonic()
+            confirmed, *info = _without_errors(await line.exchange(*self._without_spare[1:]))
+        if confirmed <= self._min_replicas:
+            self._offset = max(_offsets(info[0]), default=0)
+            self._require(confirmed)
+            if time.monotonic() < self._no_spare_until:
+                return
+            confirmed = await self._consult(ServerInfo.parse(info[0]), confirmed, line)
+        if confirmed > self._min_replicas:
+            self.commands = self._with_spare
+
+    async def close(self) -> None:
+        await self._witnesses.close()
+
+    def _is_spare_back(self, info: str) -> bool:
+        return sum(offset >= self._offset for offset in _offsets(info)) > self._min_replicas
+
+    async def _consult(self, primary: ServerInfo, confirmed: int, line: Line) -> int:
+        """Returns how many replicas have confirmed, once the spare has or it is safe to go on without it.
+
+        If the primary is on the small side of a partition, the spare is about to be promoted, and no Sentinel knows
+        that yet. So the Sentinels must have heard from the primary since the spare went missing.
         """
-        sentinels = self._pool.sentinel_manager.sentinels
-        asking = [asyncio.create_task(self._view(sentinel)) for sentinel in sentinels]
-        awaited = {each: task for each, task in zip(sentinels, asking, strict=True) if not self._is_lost(each)}
-        await asyncio.gather(*awaited.values())
-        done, _ = await asyncio.wait(asking, timeout=_STRAGGLER_SECONDS)
-        views = [view for task in done if (view := task.result())]
-        if not views or any(self._timeouts[sentinel] for sentinel in awaited):
-            return False
-        if any("failover_in_progress" in view["flags"] for view in views):
-            return False
-        return bool(max(views, key=lambda view: view["config-epoch"])["runid"] == ServerInfo.parse(info).run_id)
+        while confirmed <= self._min_replicas:
+            asked_at = time.monotonic()
+            report = await self._witnesses.report(primary)
+            if report.replicas <= confirmed:
+                self._no_spare_until = asked_at + _COUNT_SECONDS
+                break
+            if report.heard_at >= self._missing_since:
+                break
+            if asked_at > self._missing_since + _HEARING_SECONDS:
+                raise NotConfirmed("a replica is missing, and most Sentinels do not hear from the primary")
+            [confirmed] = _without_errors(await line.exchange(self._wait_for_spare))
+            self._require(confirmed)
+        return confirmed
 
-    def _is_lost(self, sentinel: Redis) -> bool:
-        return self._timeouts[sentinel] >= _TIMEOUTS_UNTIL_LOST
 
-    async def _view(self, sentinel: Redis) -> dict[str, Any] | None:
-        try:
-            view = await sentinel.sentinel_master(self._pool.service_name)
-        except exceptions.TimeoutError:
-            self._timeouts[sentinel] += 1
-            return None
-        except (RedisError, OSError):
-            view = None
-        self._timeouts[sentinel] = 0
-        return view if isinstance(view, dict) else None
+def _without_errors(replies: list[Any]) -> list[Any]:
+    for reply in replies:
+        if isinstance(reply, Exception):
+            raise reply
+    return replies
+
+
+def _offsets(info: str) -> list[int]:
+    """How much of the primary's stream each of its replicas has confirmed."""
+    return [int(offset) for offset in re.findall(r"state=online,offset=(\d+)", info)]
