@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from harness.processes import frozen
 from harness.waiting import eventually
+from partitions import SERVICE_PARTITIONS, Partitions, store_partitions
 from storage import ARCHIVER_FAULTS, SERVER_FAULTS
 
 SERVICES = ("gateway", "realtime", "push-worker")
@@ -33,13 +34,15 @@ class Faults:
         self.seed, self.store, self.storage, self.services = seed, store, storage, services
         self.ledger, self.questions, self.spacing = ledger, questions, spacing
         self.done, self.timeline = Counter(), []
+        self.partitions = Partitions(store, services)
 
     async def run(self):
         # A service takes seconds of CPU to start and none to freeze, so a long run freezes more often.
         ways = ("kill", "restart", *["stop"] * (3 if self.spacing else 1))
         await asyncio.gather(
-            self._rounds([(name, how) for name in SERVICES for how in ways], self._hit_service, share=0.55),
-            self._rounds(STORE_FAULTS, self._hit_store, share=0.25),
+            self._rounds([(name, how) for name in SERVICES for how in ways], self._hit_service, share=0.4),
+            self._rounds(STORE_FAULTS + store_partitions(self.questions), self._hit_store, share=0.25),
+            self._rounds(SERVICE_PARTITIONS, self.partitions.hit, share=0.15, pause=(2, 8)),
             # Each of these waits for a write, which is pause enough.
             self._rounds(SERVER_FAULTS, self.storage.hit, share=0.1, pause=(0, 0)),
             self._rounds(ARCHIVER_FAULTS, self.storage.hit, share=0.1, pause=(0, 0)),
@@ -81,8 +84,8 @@ class Faults:
                 assert await process.terminate() == 0, process.output[-3000:]
             await process.start()
 
-    async def _hit_store(self, kind, _):
-        await getattr(self.store, kind)()
+    async def _hit_store(self, kind, dice):
+        await (getattr(self.store, kind)() if kind in STORE_FAULTS else self.partitions.hit(kind, dice))
         await self.store.wait_until_healthy()
 
 

@@ -19,6 +19,11 @@ SERVICE_PARTITIONS = (
 )
 
 
+def store_partitions(questions):
+    """Most take a failover's time, so a run of a few questions has only one."""
+    return STORE_PARTITIONS if questions >= 500 else ("split_in_two",)
+
+
 class Partitions:
     """`services` has the replicas of each service, by its name. Clients must reach a gateway by its front."""
 

@@ -23,6 +23,7 @@ from chats import Chats
 from escalations import audited_steps, reached_the_end, set_up_chain
 from faults import SERVICES, Faults, check_running
 from harness import rest
+from harness.network import Network
 from harness.people import http_session, sign_in
 from harness.processes import Askrelay
 from harness.push import PushService
@@ -56,10 +57,10 @@ async def start_services(stack, folder, store, push_service, chats, storage, wai
     return services
 
 
-async def start_agents(stack, folder, gateways, http, options, ledger):
+async def start_agents(stack, folder, gateways, network, http, options, ledger):
     """A fifth ask through the Python client and a fifth over stdio. The first is one of the rest, on HTTP."""
     url, fifth, common = (
-        await stack.enter_async_context(balancer(gateways)),
+        await stack.enter_async_context(balancer([network.front(gateway) for gateway in gateways])),
         options.agents // 5,
         (options.seed, ledger),
     )
@@ -87,7 +88,7 @@ async def end_all(tasks):
 async def main(options):
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        store = await stack.enter_async_context(ReplicatedRedis(folder))
+        store = await stack.enter_async_context(ReplicatedRedis(folder, network=stack.enter_context(Network())))
         push_service = await stack.enter_async_context(PushService())
         chats = await stack.enter_async_context(Chats())
         storage = await stack.enter_async_context(Storage(folder))
@@ -101,7 +102,7 @@ async def main(options):
         await callbacks.connect(services["realtime"][0])
 
         ledger, began = Ledger(), time.monotonic()
-        agents = await start_agents(stack, folder, services["gateway"], http, options, ledger)
+        agents = await start_agents(stack, folder, services["gateway"], store.network, http, options, ledger)
         people = People(person, services["realtime"], ledger)
         faults = Faults(options.seed, store, storage, services, ledger, options.questions)
         talk = Conversations(services["gateway"], http, TOKEN, people)
