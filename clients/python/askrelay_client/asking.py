@@ -34,8 +34,7 @@ async def post(api: ApiConnection, body: Json, idempotency_key: str, patience: f
             "POST", "/v1/questions", body=body, idempotency_key=idempotency_key, patience=patience
         )
     except Refused as error:
-        # The first release does not know `permission`, and so misses a question.
-        if "permission" in body and str(error).startswith("`question` is required"):
+        if lacks_approvals(body, error):
             raise Refused("This askrelay server is too old to take approvals. Upgrade it.", "invalid") from None
         raise
     api.question_id = question["id"]
@@ -49,6 +48,11 @@ async def post(api: ApiConnection, body: Json, idempotency_key: str, patience: f
             question["settledAt"],
         )
     return question
+
+
+def lacks_approvals(body: Json, refusal: Refused) -> bool:
+    """Says whether an ask was refused by the first release, which does not know `permission` and misses a question."""
+    return "permission" in body and str(refusal).startswith("`question` is required")
 
 
 async def wait_for_ending(api: ApiConnection, question: Json, patience: float) -> Json:

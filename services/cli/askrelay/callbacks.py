@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from askrelay.tables import echo_table
+from askrelay.tables import echo_table, format_last_result
 from askrelay_core import views
 from askrelay_core.store.callbacks import CallbackRecord
 
@@ -16,15 +16,13 @@ _FAULTS: dict[views.CallbackFault | None, str] = {
 
 
 def last_result(callback: CallbackRecord) -> str:
-    last = callback.last
-    if last is None:
-        return "nothing sent yet"
-    at = f"{last['at'][:16]}Z"
-    if last["result"] == "delivered":
-        return f"delivered at {at}"
+    return format_last_result(callback.last, _cause)
+
+
+def _cause(last: views.LastCallback) -> str:
     status = last["status"]
     redirect = ", a redirect, which is never followed" * (status in range(300, 400))
-    return f"failed at {at} ({f'HTTP {status}{redirect}' if status else _FAULTS[last['reason']]})"
+    return f"HTTP {status}{redirect}" if status else _FAULTS[last["reason"]]
 
 
 def echo_callbacks(callbacks: Sequence[CallbackRecord]) -> None:

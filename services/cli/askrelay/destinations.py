@@ -1,5 +1,7 @@
 """How the commands word a destination and its last result."""
 
+from askrelay.tables import format_last_result
+from askrelay_core import views
 from askrelay_core.push.destination import APPRISE
 from askrelay_core.store.destinations import DestinationRecord
 
@@ -16,13 +18,12 @@ def describe(destination: DestinationRecord) -> str:
 
 def last_result(destination: DestinationRecord) -> str:
     last = destination.last_push
-    if last is None:
-        return "nothing sent yet"
-    at = f"{last['at'][:16]}Z"
-    if last["result"] == "delivered":
-        return f"delivered at {at}"
-    why = " ".join(str(part) for part in (last["status"], last["reason"]) if part) or "no reply"
-    return f"failed at {at} ({why}){', and is being retried' * (last['result'] == 'retrying')}"
+    is_retrying = last is not None and last["result"] == "retrying"
+    return format_last_result(last, _cause) + ", and is being retried" * is_retrying
+
+
+def _cause(last: views.LastPush) -> str:
+    return " ".join(str(part) for part in (last["status"], last["reason"]) if part) or "no reply"
 
 
 def is_unattended(destination: DestinationRecord) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 
 from askrelay.guard.exact_json import Json
 from askrelay.guard.inbox import Inbox
-from askrelay_client.asking import WAIT_SECONDS
+from askrelay_client.asking import WAIT_SECONDS, lacks_approvals
 from askrelay_client.outcomes import Error, Refused, Unreachable
 
 # askrelay cancels a card for which the guard has not waited for this long, as when it was killed.
@@ -90,8 +90,7 @@ class Card:
                 if await self._pause_after(error) > ASK_SECONDS or self._withdrawn.done():
                     raise
             except Refused as error:
-                # The first release does not know `permission`, and so misses a question.
-                if "permission" in ask and str(error).startswith("`question` is required"):
+                if lacks_approvals(ask, error):
                     raise Refused("This askrelay server is too old for the guard. Upgrade it.") from None
                 raise
         self._asked_at, self.outage = (time.monotonic(), time.time()), None
