@@ -51,11 +51,11 @@ SCROLL_TO_END = """async step => {
 }"""
 
 
-async def wire_sizes(http, urls):
-    """The bytes of each body as the server sends it to a browser."""
+async def wire_sizes(http, urls, encodings="gzip, br"):
+    """The bytes of each body as the server sends it to a browser. On plain HTTP, that takes no Brotli."""
     sizes = {}
     for url in urls:
-        async with http.get(url, headers={"Accept-Encoding": "gzip, br"}, auto_decompress=False) as response:
+        async with http.get(url, headers={"Accept-Encoding": encodings}, auto_decompress=False) as response:
             sizes[url] = len(await response.read())
     return sizes
 
@@ -75,6 +75,7 @@ async def measure_first_load(run, page, server, http):
     run.target("script on the app's first load, compressed", script(first) / 1000, 100, "KB")
     for name, size in {
         "first load: script": script(first),
+        "first load: script, with gzip alone": script(await wire_sizes(http, first, "gzip")),
         "first load: the service worker's part": first[worker],
         "first load: page, styles and font": sum(first.values()) - script(first),
         "precached afterwards": sum(later.values()),

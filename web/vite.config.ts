@@ -1,10 +1,11 @@
 import { defineConfig } from "vite";
+import { brotliCopies } from "./plugins/brotli.ts";
 import { consentPage } from "./plugins/consent.ts";
 import { manifests } from "./plugins/manifest.ts";
 import { serviceWorker } from "./plugins/worker.ts";
 
 export default defineConfig({
-  plugins: [manifests(), serviceWorker(), consentPage()],
+  plugins: [manifests(), serviceWorker(), consentPage(), brotliCopies()],
   resolve: { alias: { entities: "/src/markdown/entities.ts" } },
   build: {
     outDir: "../services/realtime/askrelay_realtime/web",

@@ -1,5 +1,6 @@
 """Signing in and out, and keeping other sites out."""
 
+import gzip
 import re
 from http.cookies import SimpleCookie
 
@@ -7,6 +8,7 @@ import aiohttp
 import pytest
 import socketio
 
+from askrelay_realtime.static import built_page
 from harness.people import Person, sign_in
 from harness.waiting import eventually
 
@@ -131,6 +133,21 @@ async def test_another_site_can_neither_answer_nor_listen(agent, person, pairing
     with pytest.raises(socketio.exceptions.ConnectionError):
         await person.socket(**headers).__aenter__()
     assert (await person.question(question_id))["status"] == "pending"
+
+
+@pytest.mark.parametrize(
+    ("accepted", "encoding"), [("gzip, deflate, br, zstd", "br"), ("gzip, br;q=0", "gzip"), ("identity", None)]
+)
+async def test_a_script_is_sent_in_the_smallest_encoding_that_the_browser_takes(server, http, accepted, encoding):
+    options = {"headers": {"Accept-Encoding": accepted}, "auto_decompress": False}
+    async with http.get(f"{server.url}/sw.js", **options) as reply:
+        assert (reply.headers.get("Content-Encoding"), reply.headers["Vary"]) == (encoding, "Accept-Encoding")
+        assert reply.content_type == "text/javascript"
+        body = await reply.read()
+    expected = built_page("sw.js.br" if encoding == "br" else "sw.js")
+    assert (gzip.decompress(body) if encoding == "gzip" else body) == expected
+    async with http.get(f"{server.url}/assets/gone.js", **options) as reply:
+        assert reply.status == 404
 
 
 async def test_the_page_and_the_api_carry_their_headers(stranger, person):

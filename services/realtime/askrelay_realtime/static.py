@@ -1,9 +1,12 @@
 """The built app, and the headers that every response to a browser carries."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.responses import Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -22,10 +25,23 @@ _SECURITY_HEADERS = {
 }
 
 
+class _BrotliFirst(StaticFiles):
+    """Sends the Brotli copy that the build has made of a script or a style sheet, to a browser that takes it."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        encodings = Headers(scope=scope).get("Accept-Encoding", "").split(",")
+        if path.endswith((".js", ".css")) and "br" in map(str.strip, encodings):
+            with suppress(HTTPException):
+                response = await super().get_response(f"{path}.br", scope)
+                response.headers.update({"Content-Encoding": "br", "Vary": "Accept-Encoding"})
+                return response
+        return await super().get_response(path, scope)
+
+
 def app_files() -> ASGIApp:
     """Serves the app's files. Any other path is a 404 and not the page, since hosts probe /.well-known/ for OAuth."""
     built_page("index.html")
-    return GZipMiddleware(StaticFiles(directory=_APP, html=True))
+    return GZipMiddleware(_BrotliFirst(directory=_APP, html=True))
 
 
 def built_page(name: str) -> bytes:
