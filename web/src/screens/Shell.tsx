@@ -13,7 +13,6 @@ import { t } from "../i18n";
 import { Messages } from "../messages/lazy";
 import { startPush } from "../push/state";
 import { QuietBanner } from "../quiet/lazy";
-import { Settings } from "../settings/Settings";
 import { connection } from "../state/connection";
 import { pendingCount } from "../state/inbox";
 import { MOST_COUNTED, unreadCount } from "../state/notices";
@@ -23,7 +22,7 @@ import { href, route } from "../state/route";
 import { startSync } from "../state/sync";
 import { AwayBanner } from "../team/lazy";
 import { Icon } from "../ui/Icon";
-import { lazy } from "../ui/lazy";
+import { lazy, usePrefetch } from "../ui/lazy";
 import { Account } from "./Account";
 import { History } from "./History";
 import { Inbox } from "./Inbox";
@@ -32,11 +31,13 @@ import { Reload } from "./Reload";
 import { Shortcuts } from "./Shortcuts";
 import { Toast } from "./Toast";
 
+const settingsCode = () => import("../settings/Settings");
+
 const SCREENS = {
   inbox: Inbox,
   history: History,
   notices: Notices,
-  settings: Settings,
+  settings: lazy(async () => (await settingsCode()).Settings),
   admin: lazy(async () => (await import("../admin/Admin")).Admin),
 };
 
@@ -78,6 +79,7 @@ export function Shell({ session }: { session: Session }) {
   const { section, id } = route.value;
   const Screen = SCREENS[section];
 
+  usePrefetch(settingsCode);
   useLayoutEffect(startSync, []);
   useLayoutEffect(startOpeningCards, []);
   useLayoutEffect(startPush, []);

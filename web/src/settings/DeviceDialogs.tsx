@@ -7,6 +7,7 @@ import { changeDevice, signOutDevice } from "../state/devices";
 import { signOut } from "../state/session";
 import { useAction } from "../ui/action";
 import { Modal } from "../ui/Dialog";
+import { w } from "./words";
 
 interface Props {
   device: Device;
@@ -29,12 +30,12 @@ export function Rename({ device, onClose }: Props) {
   }
 
   return (
-    <Modal title={t.renameDevice} onClose={onClose}>
+    <Modal title={w.renameDevice} onClose={onClose}>
       <form class="field" onSubmit={onSubmit}>
         <input
           ref={field}
           type="text"
-          aria-label={t.deviceName}
+          aria-label={w.deviceName}
           dir="auto"
           required
           value={name}
@@ -52,9 +53,9 @@ export function Rename({ device, onClose }: Props) {
 export function SignOut({ device, onClose }: Props) {
   const { run, busy, warning } = useAction();
   return (
-    <Modal title={t.signOutOf(device.name)} onClose={onClose}>
+    <Modal title={w.signOutOf(device.name)} onClose={onClose}>
       <p class="explain">
-        {t.pairedOn} {formatMoment(device.createdAt)}. {t.signOutWhy}
+        {w.pairedOn} {formatMoment(device.createdAt)}. {w.signOutWhy}
       </p>
       {warning}
       <AnswerButton

@@ -9,6 +9,7 @@ import { useAction } from "../ui/action";
 import { Icon } from "../ui/Icon";
 import { Ago } from "../ui/Time";
 import { Rename, SignOut } from "./DeviceDialogs";
+import { w } from "./words";
 
 /** Picks an icon by the device's name, which is the only sign of what kind of device it is. */
 const HANDHELD = /phone|ipad|android|pixel|galaxy|celular|telem[oó]vel|tablet/i;
@@ -18,7 +19,7 @@ function PushResult({ subscribed, lastPush }: Pick<Device, "subscribed" | "lastP
   if (!lastPush || subscribed === (lastPush.result === "gone")) {
     return (
       <p class="state" data-state={subscribed ? "delivered" : "off"}>
-        {subscribed ? t.noPushYet : t.pushIsOff}
+        {subscribed ? w.noPushYet : w.pushIsOff}
       </p>
     );
   }
@@ -26,7 +27,7 @@ function PushResult({ subscribed, lastPush }: Pick<Device, "subscribed" | "lastP
   return (
     <p class="state" data-state={result}>
       <span>
-        {t.pushResults[result]}
+        {w.pushResults[result]}
         {result !== "delivered" && status && ` (HTTP ${status})`} · <Ago at={at} />
         {reason && <bdi class="reason">{reason}</bdi>}
       </span>
@@ -54,14 +55,14 @@ export function DeviceRow({ device }: { device: Device }) {
       </span>
       <div class="device-about">
         <h4>
-          <bdi>{device.name}</bdi> {device.current && <span class="chip">{t.thisDevice}</span>}
+          <bdi>{device.name}</bdi> {device.current && <span class="chip">{w.thisDevice}</span>}
         </h4>
         <p>
-          {t.pairedOn} <time dateTime={device.createdAt}>{formatMoment(device.createdAt)}</time>
+          {w.pairedOn} <time dateTime={device.createdAt}>{formatMoment(device.createdAt)}</time>
         </p>
         {!device.current && (
           <p>
-            {t.lastSeen} <Ago at={device.seenAt} />
+            {w.lastSeen} <Ago at={device.seenAt} />
           </p>
         )}
         <div role="status">
@@ -79,7 +80,7 @@ export function DeviceRow({ device }: { device: Device }) {
         )}
         <button type="button" class="quiet" onClick={() => setDialog("rename")}>
           <Icon of={Pencil} />
-          {t.rename}
+          {w.rename}
         </button>
         <button type="button" class="quiet" onClick={() => setDialog("signOut")}>
           <Icon of={LogOut} />

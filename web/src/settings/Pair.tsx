@@ -10,10 +10,11 @@ import { Copyable } from "../ui/Copyable";
 import { Modal } from "../ui/Dialog";
 import { PairingCode, PairingLink } from "./PairingCode";
 import { Setting } from "./Setting";
+import { w } from "./words";
 
 /** The command works only on the server's machine, which a teammate cannot reach. */
 export function PublicUrlCommand() {
-  if (!session.value?.person.admin) return <p>{t.leaveToOperator}</p>;
+  if (!session.value?.person.admin) return <p>{w.leaveToOperator}</p>;
   return <Copyable text="askrelay serve --public-url https://…" />;
 }
 
@@ -29,9 +30,9 @@ function Code({ pairing }: { pairing: Pairing }) {
       )}
       <div class="pairing">
         <img src={qr} alt={t.qrCode} width={208} height={208} />
-        <p>{t.pairHow(new URL(url).host)}</p>
+        <p>{w.pairHow(new URL(url).host)}</p>
         {code && <Copyable text={code} />}
-        <p>{t.pairByLink}</p>
+        <p>{w.pairByLink}</p>
         <PairingLink pairing={pairing} />
       </div>
     </>
@@ -42,16 +43,16 @@ export function Pair() {
   const [open, setOpen] = useState(false);
   return (
     <div class="wide-action">
-      <Setting icon={QrCode} {...t.addDevice}>
+      <Setting icon={QrCode} {...w.addDevice}>
         <button type="button" class="button small primary" onClick={() => setOpen(true)}>
-          {t.pairPhone}
+          {w.pairPhone}
         </button>
       </Setting>
       {open && (
-        <Modal title={t.pairPhone} onClose={() => setOpen(false)}>
+        <Modal title={w.pairPhone} onClose={() => setOpen(false)}>
           <PairingCode
             create={createPairing}
-            success={(device) => ({ title: t.paired(device), body: t.pairedBody })}
+            success={(device) => ({ title: t.paired(device), body: w.pairedBody })}
             onUsed={loadDevices}
           >
             {(pairing) => <Code pairing={pairing} />}

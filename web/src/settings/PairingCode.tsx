@@ -11,6 +11,7 @@ import { Copyable } from "../ui/Copyable";
 import { Icon } from "../ui/Icon";
 import { usePoll } from "../ui/poll";
 import { Countdown } from "../ui/Time";
+import { w } from "./words";
 
 const POLL_MS = 2000;
 
@@ -29,7 +30,7 @@ export function PairingLink({ pairing: { url, expiresAt } }: { pairing: Pairing 
           onClick={() => navigator.share({ url }).catch(() => {})}
         >
           <Icon of={Share} />
-          {t.shareLink}
+          {w.shareLink}
         </button>
       )}
       <p class="lasts">

@@ -8,6 +8,7 @@ import { Callout } from "../ui/Callout";
 import { HomeScreenSteps } from "../ui/HomeScreenSteps";
 import { PublicUrlCommand } from "./Pair";
 import { Switch } from "./Setting";
+import { w } from "./words";
 
 export function PushSwitch() {
   const { status, detail } = push.value;
@@ -17,7 +18,7 @@ export function PushSwitch() {
       <Switch
         icon={BellRing}
         title={t.notifications}
-        body={switching.value ? t.pushSwitching : status === "on" ? t.pushOn : t.pushOff}
+        body={switching.value ? t.pushSwitching : status === "on" ? w.pushOn : w.pushOff}
         on={status === "on"}
         disabled={switching.value || obstacle() !== undefined}
         onChange={(on) => (on ? turnOn() : turnOff())}
@@ -40,7 +41,7 @@ export function HideText({ device }: { device?: Device }) {
     <div>
       <Switch
         icon={EyeOff}
-        {...t.hideText}
+        {...w.hideText}
         on={device?.hideText ?? false}
         disabled={!device || busy}
         onChange={(hideText) => device && run(() => changeDevice(device.id, { hideText }))}

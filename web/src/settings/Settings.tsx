@@ -17,6 +17,7 @@ import { DeviceRow } from "./DeviceRow";
 import { Pair } from "./Pair";
 import { HideText, PushSwitch } from "./Push";
 import { Setting, Switch } from "./Setting";
+import { w } from "./words";
 
 const POLL_MS = 10_000;
 
@@ -37,16 +38,16 @@ export function Settings() {
       </div>
       <section aria-labelledby="this-device">
         <h3 id="this-device" class="eyebrow">
-          {t.thisDevice}
+          {w.thisDevice}
         </h3>
         <div class="group">
           <PushSwitch />
           <HideText device={list?.find(({ current }) => current)} />
-          <Switch icon={Volume2} {...t.sound} on={soundOn.value} onChange={setSound} />
+          <Switch icon={Volume2} {...w.sound} on={soundOn.value} onChange={setSound} />
           {install.value && (
-            <Setting icon={Download} {...t.installApp}>
+            <Setting icon={Download} {...w.installApp}>
               <button type="button" class="button small" onClick={install.value}>
-                {t.install}
+                {w.install}
               </button>
             </Setting>
           )}
@@ -55,7 +56,7 @@ export function Settings() {
       <QuietSettings />
       <section aria-labelledby="devices">
         <h3 id="devices" class="eyebrow">
-          {t.devices}
+          {w.devices}
         </h3>
         <div class="group">
           <Pair />
@@ -76,12 +77,12 @@ export function Settings() {
       {session.value?.person.admin && (
         <section aria-labelledby="team">
           <h3 id="team" class="eyebrow">
-            {t.team}
+            {w.team}
           </h3>
           <div class="group wide-action">
-            <Setting icon={Users} {...t.manageTeam}>
+            <Setting icon={Users} {...w.manageTeam}>
               <a class="button small" href={href("admin")}>
-                {t.openAdmin}
+                {w.openAdmin}
               </a>
             </Setting>
           </div>

@@ -1,4 +1,4 @@
-// Signing in, the empty inbox, and the settings.
+// Signing in, the empty inbox, notifications and pairing.
 
 const en = {
   signInTitle: "Sign in to your inbox",
@@ -54,8 +54,6 @@ const en = {
   turnOn: "Turn on",
   notNow: "Not now",
   whatToDo: "What to do",
-  pushOn: "On, even while the app is closed",
-  pushOff: "Off on this device",
   pushSwitching: "One moment…",
   pushProblems: {
     insecure: {
@@ -91,43 +89,12 @@ const en = {
       body: "The browser took its permission back. Turn them on to allow them again.",
     },
   },
-  hideText: {
-    title: "Hide text on the lock screen",
-    body: "Say only that a question has come",
-  },
-  sound: { title: "Sound", body: "Chime for a new question while the app is open" },
-  installApp: { title: "Install the app", body: "Its own window, and a count on its icon" },
-  install: "Install",
 
-  thisDevice: "This device",
-  devices: "Devices",
-  pairedOn: "Paired",
-  lastSeen: "Last seen",
-  pushIsOff: "Notifications off",
-  noPushYet: "Notifications on",
-  pushResults: {
-    delivered: "Last push delivered",
-    retrying: "The push service is busy or out of reach. Trying again",
-    gone: "Its browser dropped the subscription. Open askrelay on it to renew",
-    unauthorized: "The push service refuses this server's VAPID key or subject",
-    refused: "The push service refused the last push",
-  },
   test: "Test",
   noTestResult: "No result yet. The server's push worker may not be running.",
-  rename: "Rename",
-  renameDevice: "Rename device",
-  deviceName: "Device name",
   save: "Save",
-  signOutOf: (device: string) => `Sign out ${device}?`,
-  signOutWhy: "It stops getting notifications, and needs a new code to sign in again.",
 
-  addDevice: { title: "Answer from anywhere", body: "Sign another device in with a QR code" },
-  pairPhone: "Pair a phone",
   qrCode: "QR code of the sign-in link",
-  pairHow: (host: string) => `Scan it with the phone's camera, or open ${host} and type:`,
-  pairByLink: "Or send it this link:",
-  shareLink: "Share the link",
-  leaveToOperator: "Ask whoever runs askrelay to do this.",
   pairOnce: "Works once",
   pairProblems: {
     loopback: {
@@ -140,16 +107,8 @@ const en = {
     },
   },
   paired: (device: string) => `${device} is signed in`,
-  pairedBody: "Turn on notifications there, and questions will find you.",
   codeExpired: "This code has expired",
   newCode: "Get a new code",
-
-  team: "Team",
-  manageTeam: {
-    title: "People and agent tokens",
-    body: "Add a teammate, or give an agent a token",
-  },
-  openAdmin: "Manage",
 };
 
 const pt: typeof en = {
@@ -207,8 +166,6 @@ const pt: typeof en = {
   turnOn: "Ativar",
   notNow: "Agora não",
   whatToDo: "O que fazer",
-  pushOn: "Ativadas, mesmo com o app fechado",
-  pushOff: "Desativadas neste dispositivo",
   pushSwitching: "Um momento…",
   pushProblems: {
     insecure: {
@@ -244,43 +201,12 @@ const pt: typeof en = {
       body: "O navegador retirou a permissão. Ative-as para permitir de novo.",
     },
   },
-  hideText: {
-    title: "Ocultar texto na tela bloqueada",
-    body: "Avisar apenas que chegou uma pergunta",
-  },
-  sound: { title: "Som", body: "Tocar a cada nova pergunta, com o app aberto" },
-  installApp: { title: "Instalar o app", body: "Janela própria e contador no ícone" },
-  install: "Instalar",
 
-  thisDevice: "Este dispositivo",
-  devices: "Dispositivos",
-  pairedOn: "Pareado em",
-  lastSeen: "Último acesso",
-  pushIsOff: "Notificações desativadas",
-  noPushYet: "Notificações ativadas",
-  pushResults: {
-    delivered: "Último push entregue",
-    retrying: "O serviço de push está ocupado ou fora de alcance. Tentando de novo",
-    gone: "O navegador descartou a inscrição. Abra o askrelay nele para renovar",
-    unauthorized: "O serviço de push recusa a chave ou o subject VAPID do servidor",
-    refused: "O serviço de push recusou o último envio",
-  },
   test: "Testar",
   noTestResult: "Ainda sem resultado. O push worker do servidor pode estar parado.",
-  rename: "Renomear",
-  renameDevice: "Renomear dispositivo",
-  deviceName: "Nome do dispositivo",
   save: "Salvar",
-  signOutOf: (device) => `Sair em ${device}?`,
-  signOutWhy: "Ele deixa de receber notificações e precisa de um novo código para entrar.",
 
-  addDevice: { title: "Responda de onde estiver", body: "Entre em outro aparelho com um QR code" },
-  pairPhone: "Parear celular",
   qrCode: "QR code do link de acesso",
-  pairHow: (host) => `Leia com a câmera do celular, ou abra ${host} e digite:`,
-  pairByLink: "Ou envie este link a ele:",
-  shareLink: "Compartilhar o link",
-  leaveToOperator: "Peça isso a quem administra o askrelay.",
   pairOnce: "Vale uma vez",
   pairProblems: {
     loopback: {
@@ -293,16 +219,8 @@ const pt: typeof en = {
     },
   },
   paired: (device) => `${device} entrou`,
-  pairedBody: "Ative as notificações por lá, e as perguntas chegam até você.",
   codeExpired: "Este código expirou",
   newCode: "Gerar outro código",
-
-  team: "Equipe",
-  manageTeam: {
-    title: "Pessoas e tokens de agentes",
-    body: "Adicione alguém ou dê um token a um agente",
-  },
-  openAdmin: "Gerenciar",
 };
 
 export const devices = { en, pt };
