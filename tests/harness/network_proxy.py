@@ -5,11 +5,11 @@ It has a process of its own, so that a busy test delays no packet. Relaying cost
 
 import asyncio
 import json
-import os
 import socket
 import struct
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import uvloop
 
@@ -104,9 +104,9 @@ def socket_name(own_port, peer_port):
 
 def open_files(pid):
     with suppress(OSError):
-        for descriptor in os.listdir(f"/proc/{pid}/fd"):
+        for descriptor in Path(f"/proc/{pid}/fd").iterdir():
             with suppress(OSError):
-                yield os.readlink(f"/proc/{pid}/fd/{descriptor}")
+                yield str(descriptor.readlink())
 
 
 def apply_cuts(affected):
