@@ -10,10 +10,12 @@ from structlog.testing import capture_logs
 
 from askrelay_core.errors import AskrelayError, NotFound, StoreAway
 from askrelay_core.identity import COMMAND
+from askrelay_core.push import policy
 from askrelay_core.questions.model import Reason
 from askrelay_core.store import tokens
 from askrelay_core.store.asking import HoldRequest
 from askrelay_core.store.scripts import asking as asking_scripts
+from askrelay_core.store.scripts import pushes as push_scripts
 from askrelay_core.store.scripts.shared import ActorArguments
 from askrelay_core.store.scripts.tokens import revoke_token
 from harness.tenants import DAY, Tenants
@@ -148,6 +150,41 @@ async def test_a_removed_persons_questions_all_reach_the_admin_over_several_swee
     assert 0 < tenants.redis.zcard(tenants.key("pending", "owner")) < 130
     await tenants.sweep_all()
     assert tenants.redis.zcard(tenants.key("pending", "owner")) == 130
+
+
+async def flood_for_pagers(tenants, pagers, questions):
+    """Asks a person who has this many destinations. Returns those destinations' ids, and the items to plan."""
+    add = tenants.store.destinations.add
+    ids = [(await add("pager", f"desk {number}", "a pager", person="owner")).id for number in range(pagers)]
+    asked = await ask_many(tenants, await tenants.agent("ci"), questions, None)
+    return ids, [("question", question_id) for question_id in asked]
+
+
+async def test_pushes_for_many_destinations_are_planned_in_several_scripts(tenants, monkeypatch):
+    pagers, items = await flood_for_pagers(tenants, 9, 100)
+    plan, batches = push_scripts.plan_pushes, []
+
+    async def recorded(*arguments, **named):
+        batches.append(await plan(*arguments, **named))
+        return batches[-1]
+
+    monkeypatch.setattr(push_scripts, "plan_pushes", recorded)
+    await tenants.store.pushes.plan(items)
+    assert [batch.done for batch in batches] == [40, 40, 20]
+    assert [tenants.redis.zcard(tenants.key("push", pager)) for pager in pagers] == [100] * 9
+
+
+async def test_flooded_destinations_are_claimed_a_few_at_a_time_and_each_with_its_whole_queue(tenants, monkeypatch):
+    monkeypatch.setattr(policy, "SHOW_WINDOW_MS", 0)
+    pagers, items = await flood_for_pagers(tenants, 6, 100)
+    await tenants.store.pushes.plan(items)
+    await tenants.store.destinations.announce_vapid_key()
+    epoch = tenants.redis.hget(tenants.key("meta"), "epoch")
+
+    first, second = [await tenants.store.pushes.claim(["pager"], epoch) for _ in range(2)]
+    assert (len(first.claims), first.wait) == (4, 0)
+    claimed = {claim.destination.id: len(claim.backlog.items) for claim in first.claims + second.claims}
+    assert claimed == dict.fromkeys(pagers, 100)
 
 
 @pytest.mark.parametrize("index", ["deadlines", "routing", "leases", "ended"])

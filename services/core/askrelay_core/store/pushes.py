@@ -68,14 +68,15 @@ class Pushes:
 
     async def plan(self, subjects: Sequence[tuple[ItemKind, str]]) -> None:
         """Queue questions and notices, each given by its kind and id, for the destinations that lack them."""
-        if subjects:
-            await scripts.plan_pushes(
+        while subjects:
+            planned = await scripts.plan_pushes(
                 self._connection,
                 items=encode([f"{kind}:{subject_id}" for kind, subject_id in subjects]),
                 delay=policy.SHOW_WINDOW_MS,
                 reminder_delay=policy.REMINDER_DELAY_MS,
                 notice_lifetime=policy.NOTICE_LIFETIME_MS,
             )
+            subjects = subjects[planned.done :]
 
     async def plan_everything(self) -> None:
         """Plan every pending question and every notice, for workers that have missed part of the stream."""

@@ -1,5 +1,5 @@
 #!lua flags=allow-oom
--- uses: callback_queue recipients questions destinations push_due
+-- uses: budget callback_queue recipients questions destinations push_due
 -- Leases the destinations that are due, and returns the facts that push/policy.py decides on. If the worker does not
 -- finish in time, the lease runs out and another worker takes the destination.
 
@@ -59,6 +59,7 @@ local function claim(destination)
   for i = 1, #queued, 2 do
     local item = queued[i]
     local facts = read_item(destination, entry, item, queued[i + 1])
+    spend_on_read()
     if facts then
       items[#items + 1] = facts
       first_item = first_item or item
@@ -91,6 +92,8 @@ local claims, wait = {}, DAY
 for _, channel in ipairs(cjson.decode(args.channels)) do
   for _, id in ipairs(call('ZRANGE', due_index(channel), '-inf', int(now), 'BYSCORE', 'LIMIT', 0, BATCH)) do
     claims[#claims + 1] = claim(destination_of(channel, id))
+    -- Checked afterwards, so that a flood on one channel leaves each of the others a claim. The rest stay due.
+    if not has_budget() then break end
   end
   local next_at = call('ZRANGE', due_index(channel), 0, 0, 'WITHSCORES')[2]
   if next_at then wait = math.min(wait, math.max(next_at - now, 0)) end

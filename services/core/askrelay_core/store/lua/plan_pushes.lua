@@ -1,13 +1,16 @@
 #!lua flags=allow-oom
--- uses: recipients destinations push_due
+-- uses: budget recipients destinations push_due
 -- Queues each question or notice for every destination of its people and groups that still lacks a push for it.
+-- It may plan only the first ones, since one for a large group has many destinations.
 
 local function plan_for(owner, item, is_question)
   local destinations = destinations_of(owner)
+  spend_on_read()
   local entry = #destinations > 0 and entry_by_key(owner)
   -- The policy would only drop what is queued for a person who is away. Their return plans their questions again.
   if not entry or away_until(entry) then return end
   for _, destination in ipairs(destinations) do
+    spend_on_read()
     local since, is_reminder = push_due_since(key(item), owner, destination.id, entry.kind == 'group')
     -- A browser that has just subscribed has the inbox on screen. Any other new destination hears of what is pending.
     local gets_earlier_ones = is_question and destination.channel ~= WEB_PUSH
@@ -17,7 +20,8 @@ local function plan_for(owner, item, is_question)
   end
 end
 
-for _, item in ipairs(cjson.decode(args.items)) do
+local done = 0
+for i, item in ipairs(cjson.decode(args.items)) do
   local recipients, status, created_at, priority =
     unpack(call('HMGET', key(item), 'recipients', 'status', 'createdAt', 'priority'))
   -- Only a question has a status.
@@ -32,4 +36,7 @@ for _, item in ipairs(cjson.decode(args.items)) do
       end
     end
   end
+  done = i
+  if not has_budget() then break end
 end
+return Result{done = done}

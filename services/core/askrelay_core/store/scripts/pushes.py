@@ -59,10 +59,15 @@ async def list_pushable(connection: Connection, *, kind: str, cursor: str) -> Pu
     """Lists one page of all pending questions, or of all notices. The first cursor is "0"."""
 
 
+class Planned(NamedTuple):
+    # How many of the items, from the first. It is at least one.
+    done: int
+
+
 @script
 async def plan_pushes(
     connection: Connection, *, items: str, delay: int, reminder_delay: int, notice_lifetime: int
-) -> None:
+) -> Planned:
     """Queues items, given as a JSON array, for the destinations that lack them."""
 
 
