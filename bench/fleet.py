@@ -24,7 +24,7 @@ from slow_log import longest, slow_scripts
 from texts import answer_to, words
 
 GATEWAYS = 10
-_ANSWERING_SECONDS = 120
+_ANSWERING_SECONDS, _ANSWER_TRIES = 120, 5
 _LONGEST_SCRIPT_MS = 100
 _READS = {
     "an inbox load": "/api/questions?status=pending&limit=50",
@@ -84,7 +84,8 @@ class _Trial:
         """Fills these further gateways, and returns the memory and the CPU per agent."""
         run, site = self._run, self._site
         with self._step(f"the arrivals up to {size}"):
-            await self._arrive(gateways, count, run.window)
+            refusals = await self._arrive(gateways, count, run.window)
+            run.figure(f"asks that were refused and sent again, up to {size}", refusals, "asks")
             await site.memory()
         with self._step(f"the wait of {size}") as slowest:
             cpu = await self._watch(size)
@@ -127,12 +128,14 @@ class _Trial:
             await self._check_counts(self._site.gateways[1:])
 
     async def _arrive(self, gateways, count, over_seconds):
-        async with asyncio.TaskGroup() as arrivals:
-            for place in gateways:
-                port = self._site.gateways[place].port
-                arrivals.create_task(self._site.agents[place].tell("arrive", port, self._arrived, count, over_seconds))
-                self._arrived += count
-                self._waiting += count
+        """Returns how many asks were refused, because Redis did not reply in time."""
+        site, arrivals = self._site, []
+        for place in gateways:
+            port = site.gateways[place].port
+            arrivals.append(site.agents[place].tell("arrive", port, self._arrived, count, over_seconds))
+            self._arrived += count
+            self._waiting += count
+        return sum(await asyncio.gather(*arrivals))
 
     async def _watch(self, size):
         """Returns each process's CPU over a window, in which the agents must show that they wait."""
@@ -187,10 +190,15 @@ class _Trial:
         stop_at, answered = time.perf_counter() + _ANSWERING_SECONDS, set()
 
         async def answer(card):
-            if time.perf_counter() < stop_at:
-                reply = await self._person.answer(card["id"], answer_to(card["question"]))
-                assert reply.status == 200, reply
-                answered.add(card["question"])
+            if time.perf_counter() > stop_at:
+                return
+            # As the app does, it sends an answer again if the store was too slow.
+            for _ in range(_ANSWER_TRIES):
+                reply = await self._person.answer(card["id"], answer_to(card["question"]), answerId=card["id"])
+                if reply.status != 503:
+                    break
+            assert reply.status == 200, reply
+            answered.add(card["question"])
 
         async def all_have_results():
             return (await self._site.waiting())[0] <= self._waiting

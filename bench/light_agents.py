@@ -17,16 +17,21 @@ from texts import HOUR_MS, answer_to, words
 
 _REVISION = "2025-11-25"
 _INITIALIZE = {"protocolVersion": _REVISION, "capabilities": {}, "clientInfo": {"name": "light", "version": "1"}}
-_AT_ONCE = 16
+_AT_ONCE = 8
+_ASK_TRIES = 5
 # What a host does with a broken stream.
 _RESUME_TRIES, _RETRY_SECONDS = 2, 3
 _PATIENCE_SECONDS = 60
 
 
+class _TryAgain(ConnectionError):
+    pass
+
+
 class Agent(asyncio.Protocol):
     def __init__(self, number, token):
         self.number, self._token = number, token
-        self.progress, self.result = 0, None
+        self.progress, self.refusals, self.result = 0, 0, None
         self._session = self._event_id = self._reply = None
         self._is_streaming = False
 
@@ -35,6 +40,20 @@ class Agent(asyncio.Protocol):
         return self._is_streaming and self.result is None
 
     async def ask(self, port):
+        """Returns once the call is held. A machine that starves Redis makes a gateway refuse, and say to try again."""
+        for tries_left in reversed(range(_ASK_TRIES)):
+            try:
+                return await self._ask(port)
+            except _TryAgain:
+                if not tries_left:
+                    raise
+                self.refusals += 1
+                await self._closed
+                await asyncio.sleep(_RETRY_SECONDS)
+        return None
+
+    async def _ask(self, port):
+        self._session = None
         await self._connect(port)
         await self._post(id=1, method="initialize", params=_INITIALIZE)
         assert self._session, "initialize gave no session"
@@ -42,6 +61,8 @@ class Agent(asyncio.Protocol):
         arguments = {"question": words(self.number), "timeoutMs": HOUR_MS}
         call = {"name": "ask_user", "arguments": arguments, "_meta": {"progressToken": 1}}
         await self._post(id=2, method="tools/call", params=call)
+        if not self.is_waiting:
+            self._fail(200)
 
     async def resume(self, port):
         await self._closed
@@ -73,8 +94,12 @@ class Agent(asyncio.Protocol):
             self._transport.abort()
             raise
         if status not in (200, 202):
-            self._transport.abort()
-            raise ConnectionError(f"{status}: {self._unread.decode()}")
+            self._fail(status)
+
+    def _fail(self, status):
+        self._transport.abort()
+        text = f"{status}: {self.result or self._unread.decode()}"
+        raise _TryAgain(text) if "(Redis)" in text else ConnectionError(text)
 
     def connection_made(self, transport):
         self._transport, self._parser = transport, httptools.HttpResponseParser(self)
@@ -119,7 +144,7 @@ class Agents:
         self._token, self._agents = token, []
 
     async def arrive(self, port, first, count, over_seconds):
-        """Adds the agents with these numbers, evenly over at least this long. Returns once each call is held."""
+        """Adds the agents with these numbers, evenly over at least this long. Returns how often they were refused."""
         began, places = time.perf_counter(), iter(range(count))
 
         async def one_by_one():
@@ -127,9 +152,9 @@ class Agents:
                 await asyncio.sleep(began + over_seconds * place / count - time.perf_counter())
                 self._agents.append(agent := Agent(first + place, self._token))
                 await agent.ask(port)
-                assert agent.is_waiting, f"a call was not held: {agent.result}"
 
         await asyncio.gather(*(one_by_one() for _ in range(_AT_ONCE)))
+        return sum(agent.refusals for agent in self._agents[-count:])
 
     async def resume(self, ports):
         """Resumes each call as soon as its connection breaks, on one of these gateways. Returns how many could not."""
