@@ -127,3 +127,19 @@ async def test_there_is_no_standing_stream_and_no_oauth(server, agent, http):
     for path in ("oauth-protected-resource", "oauth-protected-resource/mcp", "oauth-authorization-server"):
         async with http.get(f"{server.url}/.well-known/{path}") as response:
             assert (response.status, (await response.json())["error"]["code"]) == (404, "not_found")
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [({}, 202), (BY_SDK, 202), ({"Content-Type": "text/plain"}, 400), ({"MCP-Protocol-Version": "1999-01-01"}, 400)],
+)
+async def test_our_reply_to_initialized_equals_the_sdks(agent, headers, status):
+    async def reply_to(**more):
+        message = {"jsonrpc": "2.0", "method": "notifications/initialized", **more}
+        async with agent.http.post(agent.url, json=message, headers=agent.headers | headers) as response:
+            return response.status, response.content_type, await response.read()
+
+    ours = await reply_to()
+    # With `params`, it goes to the SDK.
+    assert ours == await reply_to(params={})
+    assert ours[0] == status

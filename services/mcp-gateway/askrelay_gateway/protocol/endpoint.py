@@ -153,6 +153,9 @@ class Endpoint:
             # This revision has no ping, but Crush sends one before each call and reconnects if it fails.
             pong = response_json(CallRequest(posted.message["id"], None, revision_of(request, None)), {})
             return Response(pong, media_type="application/json")(request.scope, request.receive, send)
+        if posted.ends_handshake(request):
+            # Every session sends one, and the SDK would start a server for it.
+            return Response(status_code=202, media_type="application/json")(request.scope, request.receive, send)
         if call_request is None:
             await self._cancel_if_asked(posted, session)
             return self._through_sdk(request, body.raw, send, caller, options)

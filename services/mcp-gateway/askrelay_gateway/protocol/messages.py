@@ -19,6 +19,8 @@ from askrelay_gateway.protocol.session import Session, client_name
 from askrelay_gateway.tools.catalog import TOOLS, tools_to_list
 from askrelay_gateway.tools.tool import Tool
 
+_INITIALIZED = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+
 
 def revision_of(request: McpRequest, session: Session | None) -> str:
     return request.headers.get(VERSION_HEADER) or (session.revision if session else DEFAULT_NEGOTIATED_VERSION)
@@ -79,6 +81,10 @@ class PostedMessage:
         """Whether this is a ping as the 2025 revisions have it, without the `_meta` that 2026-07-28 requires."""
         return self.method == "ping" and self.request_id is not None and not self.names_its_revision
 
+    def ends_handshake(self, request: McpRequest) -> bool:
+        """Says whether this is a plain `notifications/initialized`, which the SDK would accept and then ignore."""
+        return self.body == _INITIALIZED and not request.is_sessionless and _has_usual_media_types(request)
+
     def as_tool_call(self, request: McpRequest, session: Session | None) -> CallRequest | None:
         """Returns the request if it is a valid call of one of our tools. The SDK serves or refuses anything else."""
         headers, name = request.headers, self.params.get("name")
@@ -88,9 +94,7 @@ class PostedMessage:
             and self.request_id is not None
             and isinstance(name, str)
             and name in TOOLS
-            and headers.get("content-type", "").partition(";")[0].strip() == "application/json"
-            and request.takes_json
-            and request.takes_stream
+            and _has_usual_media_types(request)
         ):
             return None
         if request.is_sessionless and (
@@ -104,6 +108,11 @@ class PostedMessage:
         except ValueError:
             return None
         return CallRequest(self.message["id"], self.progress_token, revision)
+
+
+def _has_usual_media_types(request: McpRequest) -> bool:
+    content_type = request.headers.get("content-type", "").partition(";")[0].strip()
+    return content_type == "application/json" and request.takes_json and request.takes_stream
 
 
 def _object(value: object) -> dict[str, Any]:
