@@ -187,6 +187,15 @@ async def test_flooded_destinations_are_claimed_a_few_at_a_time_and_each_with_it
     assert claimed == dict.fromkeys(pagers, 100)
 
 
+async def test_a_crowd_of_agents_that_has_lapsed_is_forgotten_a_batch_at_a_time_and_never_listed(tenants):
+    agent, index = await tenants.agent("ci", session="new"), tenants.key("agents")
+    tenants.redis.zadd(index, {f"lapsed {number}": number for number in range(2500)})
+    for left in (1501, 501, 1, 1):
+        await tenants.store.agents.note([agent])
+        assert tenants.redis.zcard(index) == left
+        assert [each["id"] for each in await tenants.store.agents.connected(tenants.device.person)] == ["new"]
+
+
 @pytest.mark.parametrize("index", ["deadlines", "routing", "leases", "ended"])
 async def test_a_damaged_record_is_named_and_does_not_hold_up_the_sweep(tenants, index):
     agent, redis = await tenants.agent("ci"), tenants.redis

@@ -12,5 +12,7 @@ for _, agent in ipairs(cjson.decode(args.agents)) do
     end
   end
 end
-call('ZREMRANGEBYSCORE', agents, '-inf', int(now - HOUR))
+-- A crowd that arrived together lapses together, so each run forgets only the oldest of them.
+local lapsed = math.min(call('ZCOUNT', agents, '-inf', int(now - HOUR)), 1000)
+if lapsed > 0 then call('ZREMRANGEBYRANK', agents, 0, lapsed - 1) end
 call('PEXPIRE', agents, HOUR)
