@@ -44,6 +44,7 @@ MEASURES = {
     for measure in (
         trips.cpu,
         trips.latency,
+        trips.fsyncs,
         held.memory,
         held.waiting,
         held.short_holds,

@@ -12,7 +12,7 @@ from matplotlib.image import imread
 from harness.processes import environment
 
 ROOT = Path(__file__).parents[2]
-MEASURES = {"cpu", "latency", "memory", "waiting", "short_holds", "reconnect", "fleet", "browsers"}
+MEASURES = {"cpu", "latency", "fsyncs", "memory", "waiting", "short_holds", "reconnect", "fleet", "browsers"}
 MEASURES |= {"history", "soak", "archived", "against_release", "long_scripts", "uploads", "start", "stdio", "app"}
 
 pytestmark = pytest.mark.timeout(900)
