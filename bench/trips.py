@@ -15,7 +15,7 @@ from servers import ASGI, ASKRELAY, SDK, Serve, growth, running
 from texts import answer_to, words
 
 _WARM_UP = 20
-_SLOW_DISK_MS = 100
+_SLOW_DISK_MS = 30
 
 
 async def cpu(run):
@@ -68,7 +68,7 @@ async def latency(run):
 async def fsyncs(run):
     """The writes to disk that a lone round trip waits for, from the ask to its card and from the answer to the result.
 
-    Redis is made to sleep for 100 ms before each write of its file. The figure is the median time of 10 trips, less the
+    Redis is made to sleep for 30 ms before each write of its file. The figure is the median time of 10 trips, less the
     same with no sleep, in whole sleeps.
     """
     with tempfile.TemporaryDirectory() as folder:
@@ -83,7 +83,7 @@ async def fsyncs(run):
                 agent, medians = await new_agent(server, http), []
                 for sleep_ms in (0, _SLOW_DISK_MS):
                     redis.client.execute_command("DEBUG", "AOF-FLUSH-SLEEP", sleep_ms * 1000)
-                    numbers, pause = range(run.scaled(10, least=3)), 0.01 + 6 * sleep_ms / 1000
+                    numbers, pause = range(run.scaled(10, least=3)), 0.01 + 25 * sleep_ms / 1000
                     trips = [await _timed_trip(desk, agent, words(number), pause) for number in numbers]
                     medians.append([statistics.median(samples) for samples in zip(*trips, strict=True)])
         finally:

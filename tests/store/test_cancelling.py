@@ -25,14 +25,12 @@ async def ends_when_cancelled(task, ticks):
 async def test_the_streams_reader(own_redis):
     raw_store, handled = RawStore(own_redis.url), asyncio.Event()
 
-    async def read(store):
-        async for events in store.events.consume("group"):
-            await store.events.acknowledge("group", events)
-            handled.set()
+    async def handle(_):
+        handled.set()
 
     async with raw_store.store() as store:
         for ticks in TICKS:
-            task = asyncio.create_task(read(store))
+            task = asyncio.create_task(store.events.handle("group", handle))
             # The second entry finds the reader past its start, and going from one read to the next.
             for _ in range(2):
                 handled.clear()

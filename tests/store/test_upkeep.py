@@ -107,16 +107,19 @@ async def test_a_member_takes_over_what_a_dead_one_left_and_says_when_its_group_
     [[_, [(entry, _)]]] = scene.redis.xreadgroup("group", "dead", {scene.events: ">"})
     scene.redis.xclaim(scene.events, "group", "dead", 0, [entry], idle=60_000)
 
-    async with aclosing(scene.store.events.consume("group")) as batches:
-        [event] = await anext(batches)
+    batches = asyncio.Queue()
+    member = asyncio.create_task(scene.store.events.handle("group", batches.put))
+    try:
+        [event] = await batches.get()
         [(_, subject)] = await scene.store.events.with_subjects([event])
         assert (subject.record.id, event.version, subject.people) == (question_id, 1, ["owner"])
-        await scene.store.events.acknowledge("group", [event])
-        assert scene.redis.xpending(scene.events, "group")["pending"] == 0
+        await eventually(lambda: scene.redis.xpending(scene.events, "group")["pending"] == 0)
 
-        waiting = asyncio.ensure_future(anext(batches))
         scene.redis.xgroup_destroy(scene.events, "group")
-        assert [event.is_gap_of("group") for event in await waiting] == [True]
+        assert [event.is_gap_of("group") for event in await batches.get()] == [True]
+    finally:
+        member.cancel()
+        await asyncio.wait([member])
 
 
 async def test_installations_on_one_server_do_not_hear_each_other(own_redis):

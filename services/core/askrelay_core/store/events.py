@@ -1,27 +1,17 @@
 """The event stream, which logs every change, and the pub/sub channels, which only tell a process to read again."""
 
-import asyncio
-import secrets
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from redis.exceptions import RedisError
-
-from askrelay_core.errors import StoreAway, StoreError, StoreRefused
 from askrelay_core.questions.model import Lacks, Notice, Presence, Question
 from askrelay_core.store.bodies import Bodies
-from askrelay_core.store.connection import RETRY_SECONDS, Connection
-from askrelay_core.store.line import Line, pack
-from askrelay_core.store.rows import as_dict, encode, notice_from, presence_from, question_from
+from askrelay_core.store.connection import Connection
+from askrelay_core.store.group_member import GroupMember, Handler
+from askrelay_core.store.rows import encode, notice_from, presence_from, question_from
 from askrelay_core.store.scripts import events as scripts
 from askrelay_core.store.scripts.events import Event as Event
 
-_BATCH = 100
-_BLOCK_MS = 2_000
-# An entry that stays unacknowledged for this long was left by a member that died or failed.
-_ABANDONED_MS = 5_000
 # How many entries one request for changes looks at.
 _CHANGES_AT_ONCE = 200
 # What is read for each kind of event. Any other kind needs its question.
@@ -68,49 +58,12 @@ class Events:
     async def publish_socket_message(self, message: str) -> None:
         await self._connection.command("PUBLISH", self._connection.names.channel("sockets"), message)
 
-    async def handle(
-        self, group: str, handler: Callable[[list[Event]], Awaitable[None]], linger_seconds: float = 0
-    ) -> None:
-        """Gives this member's share of the stream to `handler`, for ever.
+    async def handle(self, group: str, handler: Handler, linger_seconds: float = 0) -> None:
+        """Gives this process's share of the stream to `handler`, for ever. Lingering makes for larger batches.
 
         An entry is acknowledged once it has been handled. If the store fails, some member claims it again later.
         """
-
-        async def attempt(events: list[Event]) -> None:
-            try:
-                await handler(events)
-                await self.acknowledge(group, events)
-            except StoreAway:
-                pass
-            except StoreRefused:
-                # One entry that makes a script fail must not hold up the others.
-                if len(events) > 1:
-                    await asyncio.gather(*(attempt([event]) for event in events))
-
-        async for events in self.consume(group, linger_seconds):
-            await attempt(events)
-
-    async def consume(self, group: str, linger_seconds: float = 0) -> AsyncIterator[list[Event]]:
-        """Yields this member's share of the stream, for ever. Waiting `linger_seconds` makes for larger batches."""
-        member, claim_at = secrets.token_hex(8), 0.0
-        while True:
-            try:
-                await scripts.join_group(self._connection, group=group)
-                async with self._connection.own_line() as line:
-                    while True:
-                        if time.monotonic() >= claim_at:
-                            entries = await self._claim(group, member)
-                            claim_at = time.monotonic() + (0 if entries else _BLOCK_MS / 1000)
-                        else:
-                            entries = await self._read(line, group, member)
-                        if entries is None:
-                            break
-                        if entries:
-                            if linger_seconds and len(entries) < _BATCH:
-                                await asyncio.sleep(linger_seconds)
-                            yield entries
-            except (StoreError, RedisError, OSError):
-                await asyncio.sleep(RETRY_SECONDS)
+        await GroupMember(self._connection, group).run(handler, linger_seconds)
 
     async def changes(self, person: str, cursor: str) -> Changes:
         """Reads the stream outside any group. With no cursor, or one that is too old, it starts at the end."""
@@ -140,9 +93,6 @@ class Events:
             (event, await self._as_listed(event, subjects[about])) for event, about in zip(events, read, strict=False)
         ]
 
-    async def acknowledge(self, group: str, events: Sequence[Event]) -> None:
-        await self._connection.command("XACK", self._connection.names.events, group, *(e.entry for e in events))
-
     async def _as_listed(self, event: Event, subject: Subject) -> Subject:
         """Adds what has moved to the object store, which it can have only if the event is read late."""
         match event.kind, subject.record:
@@ -151,27 +101,6 @@ class Events:
             case "notice", Notice() as notice if notice.object_name:
                 return subject._replace(record=await self._bodies.notice(notice))
         return subject
-
-    async def _claim(self, group: str, member: str) -> list[Event] | None:
-        """Takes over abandoned entries. Like `_read`, it returns None if the group is gone."""
-        reply = await scripts.claim_events(
-            self._connection, group=group, consumer=member, idle=_ABANDONED_MS, count=_BATCH
-        )
-        return None if reply.outcome == "no_group" else reply.events
-
-    async def _read(self, line: Line, group: str, member: str) -> list[Event] | None:
-        options = ("COUNT", _BATCH, "BLOCK", _BLOCK_MS, "STREAMS", self._connection.names.events, ">")
-        [streams] = await line.exchange(pack(("XREADGROUP", "GROUP", group, member, *options)))
-        if isinstance(streams, Exception):
-            if str(streams).startswith(("NOGROUP", "UNBLOCKED")):
-                return None
-            raise streams
-        return [_event(entry, as_dict(fields)) for _, entries in streams or [] for entry, fields in entries]
-
-
-def _event(entry: str, fields: dict[str, str]) -> Event:
-    version = int(fields.get("version", 0))
-    return Event(entry, fields.get("kind", ""), fields.get("id", ""), version, fields.get("lost", ""))
 
 
 def _subject(about: tuple[str, str, str], found: scripts.SubjectRow) -> Subject:
