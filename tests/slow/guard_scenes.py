@@ -90,7 +90,7 @@ async def main(folder):
     async with Askrelay(folder / "askrelay", "serve", "--no-open") as server, http_session() as http:
         person = await sign_in(server, http)
         seen = await asyncio.gather(*(play(name, folder / name, server, person) for name in names))
-    (folder / "seen.json").write_text(json.dumps(dict(zip(names, seen, strict=True))))
+    (folder / "seen.json").write_text(json.dumps({name: {"seen": saw} for name, saw in zip(names, seen, strict=True)}))
 
 
 if __name__ == "__main__":

@@ -112,9 +112,9 @@ async def main(folder, words=""):
             scene = Scene(name, folder, server, site, await owner.add(name))
             try:
                 await asyncio.wait_for(SCENES[name](scene), _SCENE_SECONDS)
+                seen[name] = {"seen": scene.seen}
             except Exception:
-                scene.seen["fault"] = traceback.format_exc()
-            seen[name] = scene.seen
+                seen[name] = {"fault": traceback.format_exc()}
     (folder / "seen.json").write_text(json.dumps(seen))
 
 

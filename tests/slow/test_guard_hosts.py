@@ -1,30 +1,24 @@
 """The public filesystem server behind the guard, driven by real hosts. guard_scenes.py plays them."""
 
-import json
-import sys
-
 import pytest
 
 from slow.guard_scenes import REASON
-from slow.programs import ROOT, run, with_tools
+from slow.scenes import run_scenes
 
 pytestmark = [pytest.mark.timeout(480), pytest.mark.parametrize("host", ["codex", "opencode"])]
 
 
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("guarded")
-    command = [sys.executable, "-m", "slow.offline", "slow.guard_scenes", folder]
-    run(*command, env=with_tools(PYTHONPATH=ROOT / "tests"), timeout=420)
-    return json.loads((folder / "seen.json").read_text())
+    return run_scenes("slow.guard_scenes", tmp_path_factory.mktemp("guarded"), 420)
 
 
 def test_an_allowed_write_happens_once_and_a_denied_expired_or_unreachable_one_never(seen, host):
-    assert seen[host]["files"] == {"tally": "runs: I", "edited": "edited"}
+    assert seen(host)["files"] == {"tally": "runs: I", "edited": "edited"}
 
 
 def test_the_model_learns_what_became_of_each_call(seen, host):
-    allowed, edited, denied, expired, read, unreachable = seen[host]["received"]
+    allowed, edited, denied, expired, read, unreachable = seen(host)["received"]
     assert "+runs: I" in allowed
     assert "[edited]" in edited
     assert "Successfully wrote" in edited
@@ -37,4 +31,4 @@ def test_the_model_learns_what_became_of_each_call(seen, host):
 
 
 def test_the_card_names_the_server_and_the_host(seen, host):
-    assert seen[host]["card"]["context"].startswith(f"MCP server: secure-filesystem-server (node)\nHost: {host}")
+    assert seen(host)["card"]["context"].startswith(f"MCP server: secure-filesystem-server (node)\nHost: {host}")
