@@ -141,7 +141,7 @@ class AnyOrder(RuleBasedStateMachine):
     @rule(expected=questions)
     def wait(self, expected):
         expected.notice_deadline()
-        over = self.run(self.reader.asking.watch([(expected.id, HoldRequest(self.token.id, math.inf))]))
+        over, _ = self.run(self.reader.asking.watch([(expected.id, HoldRequest(self.token.id, math.inf))]))
         assert bool(over) == bool(expected.ending)
         for question in over.values():
             expected.check(question)

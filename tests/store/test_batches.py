@@ -138,7 +138,7 @@ async def test_a_watch_over_large_expired_questions_reports_every_one(tenants):
     ids = await ask_many(tenants, agent, *FEW_LARGE)
     for question_id in ids[1:]:
         tenants.raw_store.age(question_id, 2 * DAY)
-    finished = await tenants.store.asking.watch([(each, HoldRequest(agent.token.id, math.inf)) for each in ids])
+    finished, _ = await tenants.store.asking.watch([(each, HoldRequest(agent.token.id, math.inf)) for each in ids])
     assert {index: question.id for index, question in finished.items()} == dict(enumerate(ids[1:], 1))
 
 

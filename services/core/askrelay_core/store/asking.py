@@ -71,6 +71,13 @@ class AskResult(NamedTuple):
     call_cancelled: bool = False
 
 
+class Watched(NamedTuple):
+    # The waiters that should stop, by index, each with its question or the reason for none.
+    finished: dict[int, Question | Literal["missing", "call_cancelled"]]
+    # The questions whose endings they will get. Pass these to `collect`.
+    to_collect: list[str]
+
+
 def unknown_question(question_id: str) -> errors.NotFound:
     return errors.NotFound(
         f"There is no question with the id {question_id} for this token. Use the id that its ask returned."
@@ -214,21 +221,26 @@ class Asking:
         """Adds a long answer, which leaves Redis only after its agent has had it once. Raises Unreadable."""
         return await self._bodies.needing(question, Lacks.ANSWER)
 
-    async def watch(self, waiters: Sequence[Wait]) -> dict[int, Question | Literal["missing", "call_cancelled"]]:
-        """Checks each waiter. Returns the finished ones by index, each with its question or the reason for none.
+    async def watch(self, waiters: Sequence[Wait]) -> Watched:
+        """Checks each waiter.
 
-        Pass such a question to `with_answer`. That is not done here, where one slow read would hold up all waiters.
+        Pass a question that it finds to `with_answer`. That is not done here, where one slow read would hold up all.
         """
-        finished: dict[int, Question | Literal["missing", "call_cancelled"]] = {}
-        first = 0
+        watched, first = Watched({}, []), 0
         while first < len(waiters):
             reply = await scripts.watch(self._connection, waiters=self._encoded(waiters[first:]))
             for index, outcome, row, has_mail in reply.finished:
-                finished[first + index] = (
+                watched.finished[first + index] = (
                     outcome if outcome in ("missing", "call_cancelled") else _with_mail(row, has_mail)
                 )
+                if outcome == "ended":
+                    watched.to_collect.append(waiters[first + index][0])
             first += reply.checked
-        return finished
+        return watched
+
+    async def collect(self, question_ids: list[str]) -> None:
+        """Records that their agents have received these questions' endings."""
+        await scripts.collect(self._connection, ids=encode(question_ids))
 
     async def renew(self, waiters: Sequence[Wait]) -> list[int]:
         """Renews leases, far more cheaply than `watch`. Returns the indexes of expired ones, which need `watch`."""

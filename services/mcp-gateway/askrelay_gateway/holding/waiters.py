@@ -16,6 +16,7 @@ from askrelay_core.questions.model import Question
 from askrelay_core.store import Store
 from askrelay_core.store.asking import LEASE_RENEWAL_SECONDS, HoldRequest
 from askrelay_gateway.holding.alarms import Alarms
+from askrelay_gateway.holding.background_writes import BackgroundWrites
 from askrelay_gateway.holding.hold_policy import GRID_SECONDS, HEARTBEAT_SECONDS
 from askrelay_gateway.holding.wake_ups import RecentWakeUps
 
@@ -67,6 +68,7 @@ class Waiters:
         # The calls that wait for a message, by the mailboxes that they read.
         self._listeners: dict[str, set[asyncio.Future[None]]] = {}
         self._alarms = Alarms()
+        self._writes = BackgroundWrites()
         self._recent = RecentWakeUps()
         self._to_check: set[_Waiter] = set()
         # Waiters whose check made the script fail. They are checked again at the next renewal.
@@ -199,7 +201,7 @@ class Waiters:
 
     async def _check(self, batch: list[_Waiter]) -> None:
         try:
-            over = await self._store.asking.watch([(waiter.question_id, waiter.hold) for waiter in batch])
+            watched = await self._store.asking.watch([(waiter.question_id, waiter.hold) for waiter in batch])
         except StoreAway:
             self._to_check.update(batch)
         except StoreRefused:
@@ -209,7 +211,9 @@ class Waiters:
             else:
                 self._check_failed.update(batch)
         else:
-            for position, found in over.items():
+            if watched.to_collect:
+                self._writes.start(lambda: self._store.asking.collect(watched.to_collect))
+            for position, found in watched.finished.items():
                 batch[position].resolve(found if isinstance(found, Question) else _NOTHING_TO_SEND[found])
 
     async def _renew_leases(self) -> None:

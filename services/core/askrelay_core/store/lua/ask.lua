@@ -9,6 +9,7 @@ local function hold_and_return(id, replayed, is_new)
   if not is_new then adopt_question(id, args.session or reader.mailbox) end
   if args.hold then
     outcome = check_hold_and_replies(id, args.call, args.session, args.held_until, reader)
+    if outcome == 'ended' then mark_collected(id) end
   elseif status_of(id) ~= 'pending' then
     mark_collected(id)
   end
@@ -137,4 +138,10 @@ audit('asked', BY_AGENT, 'id', id, 'to', to, 'body', args.gist)
 count_new(id, args.token, bytes, reserved)
 count_new_entry(args.token, #args.gist)
 emit('question', id, 1)
-return hold_and_return(id, false, true)
+if not args.hold or cancel_of(args.call) or has_missed_some(given_reader()) then
+  return hold_and_return(id, false, true)
+end
+-- Nothing else can have happened to a new question.
+if args.call then record_call(id, args.call, args.held_until) end
+call('ZADD', key('leases'), int(now + LEASE), id)
+return Result{outcome = 'held', question = question_row(id)}

@@ -10,6 +10,7 @@ local function start_hold(waiter)
   adopt_question(id, waiter.session or waiter.mailbox)
   local outcome = check_hold_and_replies(id, waiter.call, waiter.session, waiter.held_until, waiter)
   if outcome == 'held' then return HoldReply{outcome = outcome, expires_at = question_field(id, 'expiresAt')} end
+  if outcome == 'ended' then mark_collected(id) end
   return HoldReply{outcome = outcome, question = budgeted_row(id),
     has_mail = has_result(outcome) and has_mail(waiter, id)}
 end

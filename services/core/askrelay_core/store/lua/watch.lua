@@ -10,6 +10,9 @@ for i, waiter in ipairs(cjson.decode(args.waiters)) do
     replace_holder(id, waiter.holder)
     outcome = check_hold_and_replies(id, waiter.call, waiter.session, waiter.held_until, waiter)
   end
+  -- A write would make the result wait for the disk, so the caller marks an ending as collected afterwards. A `key`
+  -- cannot risk that being lost, since it would then lead to this answer for ever.
+  if outcome == 'ended' and question_field(id, 'key') then mark_collected(id) end
   if outcome ~= 'held' then
     local question = (outcome == 'ended' or outcome == 'released') and budgeted_row(id)
     finished[#finished + 1] = FinishedWait{waiter_index = i - 1, outcome = outcome, question = question,

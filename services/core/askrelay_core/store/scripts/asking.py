@@ -124,6 +124,11 @@ async def watch(connection: Connection, *, waiters: str) -> WatchReply:
     """Checks many held calls. `waiters` is as for `hold`."""
 
 
+@script
+async def collect(connection: Connection, *, ids: str) -> None:
+    """Marks ended questions as received by their agents. `ids` is a JSON array."""
+
+
 class RenewReply(NamedTuple):
     lapsed: list[int]
 

@@ -58,18 +58,18 @@ local function record_call(id, call_id, held_until)
   call('PEXPIRE', held_call, LEASE)
 end
 
+-- Returns why the host has cancelled this call, if it has.
+local function cancel_of(call_id) return call_id and call('HGET', key('call', call_id), 'cancelled') end
+
 -- Checks whether a call should go on waiting, and renews its lease if so. Returns 'held' for that, or else 'ended',
 -- 'call_cancelled', or 'released' if the call's session has ended. With no `held_until` it waits until the deadline.
 local function check_hold(id, call_id, session, held_until)
-  local cancel_reason = call_id and call('HGET', key('call', call_id), 'cancelled')
+  local cancel_reason = cancel_of(call_id)
   if cancel_reason then withdraw(id, cancel_reason, BY_AGENT) end
   local status = status_of(id)
   if cancel_reason then return 'call_cancelled' end
   if session and exists(key('session', session, 'ended')) then return 'released' end
-  if status ~= 'pending' then
-    mark_collected(id)
-    return 'ended'
-  end
+  if status ~= 'pending' then return 'ended' end
   if call_id then record_call(id, call_id, held_until) end
   renew_lease(id)
   return 'held'
