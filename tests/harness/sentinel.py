@@ -37,9 +37,12 @@ class Sentinel(Process):
 
 
 class ReplicatedRedis:
-    """With a `network`, its members and the clients of `url` reach each other only through that."""
+    """With a `network`, its members and the clients of `url` reach each other only through that.
 
-    def __init__(self, folder, password="secret", network=None):
+    With `ranked`, a failover promotes the first replica that it can reach, and not the one that has most.
+    """
+
+    def __init__(self, folder, password="secret", network=None, *, ranked=False):
         self.network = network
         options = ["--requirepass", password, "--masterauth", password, "--min-replicas-to-write", 1]
         self.nodes = [
@@ -49,6 +52,8 @@ class ReplicatedRedis:
         self._commands = {
             node: [*node.command, "--replica-announce-port", str(self.public_port(node))] for node in self.nodes
         }
+        for rank, node in enumerate(self.nodes if ranked else [], 1):
+            self._commands[node] += ["--replica-priority", str(rank)]
         first = self.nodes[0]
         self.sentinels = [
             Sentinel(folder / f"sentinel-{n}", first.command[0], self.public_port(first), password, self.public_port)

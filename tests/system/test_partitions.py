@@ -1,9 +1,9 @@
-"""Failovers that the old primary lives through, on a network that can be cut. No question that was accepted is lost."""
+"""What the fence accepts while the network is cut, and whether a failover then loses it."""
 
 import asyncio
 import time
 import uuid
-from contextlib import suppress
+from contextlib import aclosing, contextmanager, suppress
 
 import pytest
 import redis
@@ -13,7 +13,7 @@ from askrelay_core.identity import SAMPLE_TOKEN, Agent
 from askrelay_core.questions.model import Ask, Content
 from harness.network import THIS_PROCESS, Network
 from harness.processes import frozen
-from harness.sentinel import NAME, ReplicatedRedis
+from harness.sentinel import ReplicatedRedis
 from harness.stores import open_store
 from harness.waiting import eventually
 
@@ -21,13 +21,21 @@ from harness.waiting import eventually
 @pytest.fixture
 async def group(tmp_path):
     with Network() as network:
-        async with ReplicatedRedis(tmp_path, network=network) as group:
+        async with ReplicatedRedis(tmp_path, network=network, ranked=True) as group:
             yield group
 
 
 @pytest.fixture
 async def store(group):
     async with open_store(group.url, redis_url=group.url) as store:
+        await store.prepare()
+        assert await eventually(lambda: ask(store))
+        yield store
+
+
+@pytest.fixture
+async def strict_store(group):
+    async with open_store(group.url, redis_url=group.url, redis_min_replicas=2) as store:
         await store.prepare()
         assert await eventually(lambda: ask(store))
         yield store
@@ -62,50 +70,101 @@ async def lost(keys, new):
     return [key for key in keys if not new.client.exists(key)]
 
 
-def never_promote(node):
-    node.client.config_set("replica-priority", 0)
-    # The Sentinels read a replica's priority when they connect, and otherwise only every 10 s.
-    node.client.client_kill_filter(_type="normal")
+@contextmanager
+def muted_leader(group):
+    """The last Sentinel can reach only the replica that it will promote, so it does not matter just when it is lost."""
+    old, (new, other), (*followers, leader) = group.primary, group.replicas, group.sentinels
+    cut = group.network.cut
+    with cut([leader], [old, other, *followers], one_way=True, resets=True), cut([new], followers):
+        yield old, new, leader
 
 
-async def prefer(group, chosen):
-    """Makes sure that a failover promotes `chosen`, and returns the other replica."""
-    [other] = [node for node in group.replicas if node is not chosen]
-    never_promote(other)
-    await eventually(
-        lambda: all(
-            any(replica["slave-priority"] == 0 for replica in sentinel.client.sentinel_slaves(NAME))
-            for sentinel in group.sentinels
-        )
-    )
-    return other
+async def promote_the_first_replica(group):
+    await group.begin_failover()
+    await eventually(lambda: "+promoted-slave" in group.sentinels[-1].output)
 
 
 @pytest.mark.parametrize("fate", ["stalls", "crashes"])
-async def test_a_leader_that_is_lost_just_after_it_has_promoted_a_replica(group, store, fate):
-    old, new, leader = group.primary, group.replicas[0], group.sentinels[-1]
-    other = await prefer(group, new)
-    # The leader can promote, but can tell nobody else, so the moment at which it is lost does not matter.
-    with group.network.cut([leader], [old, other, *group.sentinels[:-1]], one_way=True, resets=True):
-        with group.network.cut([new], group.sentinels[:-1]):
-            await group.begin_failover()
-            await eventually(lambda: "+promoted-slave" in leader.output)
-            if fate == "stalls":
-                with frozen(leader.pid):
-                    accepted = await ask_for(2.5, store)
-            else:
-                leader.kill()
-                accepted = await ask_for(1, store)
-                await leader.start()
-    assert await group.successor(old) is new
+async def test_a_leader_that_is_lost_just_after_it_has_promoted_a_replica_loses_nothing(group, store, fate):
+    with muted_leader(group) as (old, new, leader):
+        await promote_the_first_replica(group)
+        if fate == "stalls":
+            with frozen(leader.pid):
+                accepted = await ask_for(2.5, store)
+        else:
+            leader.kill()
+            accepted = await ask_for(1, store)
+            await leader.start()
+    assert await group.successor(old, group.sentinels[:-1]) is new
     assert await lost(accepted, new) == []
 
 
 @pytest.mark.parametrize("client", ["is with the minority", "reaches both sides"])
-async def test_a_primary_that_is_cut_off_together_with_a_replica(group, store, client):
+async def test_a_primary_that_is_cut_off_together_with_a_replica_loses_nothing(group, store, client):
     old, (other, new) = group.primary, group.replicas
     minority = [old, other, group.sentinels[0], *([THIS_PROCESS] if "minority" in client else [])]
     with group.network.cut(minority, [new, *group.sentinels[1:]]):
-        accepted = await ask_for(2.5, store)
+        accepted = await ask_for(4, store)
         assert await group.successor(old, group.sentinels[1:]) is new
         assert await lost(accepted, new) == []
+
+
+async def test_a_leader_that_vanishes_with_its_replica_is_noticed_only_by_its_votes(group, store, strict_store):
+    """SENTINEL FAILOVER takes no vote, so this is one of the two losses in docs/limits.md."""
+    with muted_leader(group) as (old, new, leader):
+        await promote_the_first_replica(group)
+        with group.network.cut([leader, new], [THIS_PROCESS]):
+            accepted, strictly = await asyncio.gather(eventually(lambda: ask(store)), ask(strict_store))
+            # The vote that the leader would have needed, had it begun the failover by itself.
+            candidate = (group.public_port(old), 1, leader.client.execute_command("SENTINEL", "MYID"))
+            group.sentinels[0].client.execute_command("SENTINEL", "IS-MASTER-DOWN-BY-ADDR", "127.0.0.1", *candidate)
+            after_a_vote = await ask(store)
+    assert (await lost([accepted], new), strictly, after_a_vote) == ([accepted], None, None)
+
+
+async def test_only_requiring_every_replica_survives_the_loss_of_both_copies(group, store, strict_store):
+    """The other loss in docs/limits.md: Sentinel promotes a replica that is behind, if it can reach no other."""
+    old, (other, new) = group.primary, group.replicas
+    with group.network.cut([old], [new], resets=True):
+        accepted, strictly = await asyncio.gather(eventually(lambda: ask(store)), ask(strict_store))
+        old.kill()
+        other.kill()
+    assert await group.successor(old) is new
+    assert (await lost([accepted], new), strictly) == ([accepted], None)
+
+
+async def test_a_service_leaves_a_primary_that_it_still_reaches_for_the_one_that_has_replaced_it(group, store):
+    minority = [group.primary, group.sentinels[0]]
+    async with aclosing(store.events.wake_ups()) as wake_ups:
+        await anext(wake_ups)
+        with group.network.cut(minority, [*group.replicas, *group.sentinels[1:]]):
+            accepted = await eventually(lambda: ask(store), timeout=60)
+            assert await lost([accepted], await group.successor(minority[0], group.sentinels[1:])) == []
+            async with asyncio.timeout(15):
+                assert await anext(wake_ups) is None
+
+
+async def test_what_the_fence_costs_as_replicas_go_and_come(group, store):
+    primary, replicas, cut = group.primary, group.replicas, group.network.cut
+
+    async def cost_of_reading():
+        """Returns the WAITs of one read, and the bytes that it adds to the append-only file."""
+        before = primary.client.info("everything")
+        await store.tokens.all()
+        after = primary.client.info("everything")
+        waits = after["cmdstat_wait"]["calls"] - before["cmdstat_wait"]["calls"]
+        return waits, after["aof_current_size"] - before["aof_current_size"]
+
+    async def is_cheap():
+        with suppress(StoreAway):
+            return await cost_of_reading() == (1, 0)
+
+    await eventually(is_cheap)
+    with cut([primary], replicas[:1]):
+        await eventually(is_cheap)
+    with cut([primary], replicas, one_way=True), pytest.raises(StoreAway):
+        await store.tokens.all()
+    # With both replicas back, it needs no Sentinel.
+    await eventually(is_cheap)
+    with cut([THIS_PROCESS], group.sentinels):
+        assert await ask(store)

@@ -5,7 +5,6 @@ import uuid
 from contextlib import aclosing, suppress
 
 import pytest
-import redis
 
 from askrelay_core.errors import StoreAway
 from askrelay_core.identity import SAMPLE_TOKEN, Agent
@@ -28,29 +27,6 @@ async def ask(store):
     with suppress(StoreAway):
         await store.asking.ask(question_id, question, Agent(SAMPLE_TOKEN, "agent"), None)
         return f"askrelay:question:{question_id}"
-
-
-def is_primary(node):
-    # A Sentinel that promotes a node also closes its clients' connections.
-    with suppress(redis.ConnectionError):
-        return node.client.role()[0] == "master"
-
-
-async def test_nothing_is_accepted_behind_the_back_of_a_failovers_slow_leader(group):
-    old, replicas, leader = group.primary, group.replicas, group.sentinels[-1]
-    async with open_store(group.url, redis_url=group.url) as store:
-        await store.prepare()
-        assert await ask(store)
-        await group.begin_failover()
-        [new] = await eventually(lambda: list(filter(is_primary, replicas)), pause=0.001)
-        with frozen(leader.pid):
-            asking = asyncio.create_task(ask(store))
-            await asyncio.sleep(0.4)
-        accepted = await asking
-        await eventually(lambda: group.primary not in (old, None), timeout=60)
-        accepted = accepted or await eventually(lambda: ask(store), timeout=60)
-    await eventually(lambda: is_primary(new))
-    assert new.client.exists(accepted)
 
 
 async def test_a_sentinel_and_a_replica_that_are_lost_together_stop_nothing_for_long(group):

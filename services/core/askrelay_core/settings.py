@@ -112,7 +112,8 @@ class Settings(BaseSettings):
         None,
         ge=0,
         description="How many replicas must confirm a change before anyone sees it. With none given, 1 under "
-        "Sentinel and otherwise 0.",
+        "Sentinel and otherwise 0. Set it to the number of replicas to [put safety before "
+        "availability](architecture.md#what-a-failover-can-still-lose).",
     )
     files_url: Annotated[str, AfterValidator(checked_files_url)] = Field(
         "",

@@ -102,8 +102,8 @@ class SentinelFence(Fence):
         """
         while confirmed <= self._min_replicas:
             asked_at = time.monotonic()
-            report = await self._witnesses.report(primary)
-            if report.replicas <= confirmed:
+            report = await self._witnesses.report(primary, confirmed)
+            if not report.is_any_missing:
                 self._no_spare_until = asked_at + _COUNT_SECONDS
                 break
             if report.heard_at >= self._missing_since:

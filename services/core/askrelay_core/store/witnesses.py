@@ -28,8 +28,8 @@ class NotConfirmed(exceptions.RedisError):
 
 
 class Report(NamedTuple):
-    # How many replicas the Sentinels could promote.
-    replicas: int
+    # Whether the Sentinels know of more replicas than have confirmed.
+    is_any_missing: bool
     # The `time.monotonic()` since which enough Sentinels have heard from the primary that the rest can elect nobody.
     heard_at: float
 
@@ -74,7 +74,7 @@ class Witnesses:
         self._enough = math.ceil(len(self._sentinels) / 2)
         self._servers: dict[tuple[str, str], _Witness] = {}
 
-    async def report(self, primary: ServerInfo) -> Report:
+    async def report(self, primary: ServerInfo, confirmed: int) -> Report:
         """Raises NotConfirmed if the primary is being replaced, or if that cannot be ruled out."""
         asked_at = time.monotonic()
         asking = [asyncio.create_task(self._view(sentinel)) for sentinel in self._sentinels]
@@ -87,8 +87,9 @@ class Witnesses:
                 pairs = zip(self._sentinels, asking, strict=True)
                 searches = [asyncio.create_task(self._find_trace(*pair, primary, seen)) for pair in pairs]
             views = [view for task in asking if (view := await task)]
-            report = self._judge(views, primary, asked_at)
-            if len(views) < len(asking):
+            heard_at = asked_at - self._silence(views, primary)
+            report = Report(any(int(view["num-slaves"]) > confirmed for view in views), heard_at)
+            if report.is_any_missing and len(views) < len(asking):
                 for search in searches:
                     if trace := await search:
                         raise NotConfirmed(f"a replica and a Sentinel are missing, and {trace}")
@@ -107,17 +108,18 @@ class Witnesses:
     async def _view(self, sentinel: _Witness) -> View:
         return _as_view(await sentinel.ask("SENTINEL", "MASTER", self._name) or [])
 
-    def _judge(self, views: list[View], primary: ServerInfo, asked_at: float) -> Report:
+    def _silence(self, views: list[View], primary: ServerInfo) -> float:
+        """Returns the seconds within which enough Sentinels have heard from the primary. Raises if they dispute it."""
         if len(views) < self._enough:
-            raise NotConfirmed(f"a replica is missing, and {len(views)} of the {len(self._sentinels)} Sentinels reply")
+            raise NotConfirmed(f"no spare replica confirms, and {len(views)} of {len(self._sentinels)} Sentinels reply")
         epoch = max(int(view["config-epoch"]) for view in views)
         agreeing = [view for view in views if view["runid"] == primary.run_id and int(view["config-epoch"]) == epoch]
         if not agreeing or any("failover_in_progress" in view["flags"] for view in views):
             raise NotConfirmed("a failover is under way")
         silences = sorted(int(view["last-ok-ping-reply"]) for view in agreeing if "s_down" not in view["flags"])
         if len(silences) < self._enough:
-            raise NotConfirmed("a replica is missing, and most Sentinels do not see this primary")
-        return Report(max(int(view["num-slaves"]) for view in views), asked_at - silences[self._enough - 1] / 1000)
+            raise NotConfirmed("no spare replica confirms, and most Sentinels do not see this primary")
+        return silences[self._enough - 1] / 1000
 
     async def _find_trace(
         self, sentinel: _Witness, asking: asyncio.Task[View], primary: ServerInfo, seen: set[tuple[str, str]]
