@@ -96,6 +96,11 @@ async def test_offline_the_app_opens_on_its_last_inbox_and_sends_an_answer_later
     await answer_box(page).fill("eu-west")
     await button(page, "Send").click()
     await expect(card(page)).to_contain_text("Not sent yet")
+    # This screen's code is not in the first load.
+    await tab(page, "Settings").click()
+    await expect(page.get_by_role("heading", name="This device")).to_be_visible()
+    await tab(page, "Inbox").click()
+    await expect(rows(page)).not_to_have_count(0)
 
     await page.context.set_offline(False)
     assert (await agent.collect(asked))["answer"] == "eu-west"
