@@ -106,10 +106,27 @@ async def wait_for_service_worker(page: Page) -> None:
     await page.wait_for_function("() => navigator.serviceWorker.controller?.state === 'activated'")
 
 
+async def saved_inbox(page: Page) -> str:
+    return await page.evaluate("localStorage['askrelay:snapshot'] ?? ''")
+
+
 async def wait_until_saved(page: Page, *question_ids: str) -> None:
-    """Waits for these questions in the offline inbox, since a busy browser may close a page without its last save."""
-    all_saved = "ids => ids.every(id => localStorage['askrelay:snapshot']?.includes(id))"
-    await eventually(lambda: page.evaluate(all_saved, list(question_ids)))
+    """Waits for an offline inbox with these questions, since a busy browser may close a page without its last save."""
+
+    async def is_saved() -> bool:
+        saved = await saved_inbox(page)
+        return bool(saved) and all(question_id in saved for question_id in question_ids)
+
+    await eventually(is_saved)
+
+
+async def wait_until_dropped(page: Page, question_id: str) -> None:
+    """Waits for a question to leave the offline inbox."""
+
+    async def is_dropped() -> bool:
+        return question_id not in await saved_inbox(page)
+
+    await eventually(is_dropped)
 
 
 async def set_hidden(page: Page, hidden: bool) -> None:

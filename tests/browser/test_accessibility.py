@@ -3,7 +3,7 @@
 from playwright.async_api import expect
 
 from browser.axe import assert_accessible, each_layout
-from browser.driver import IPHONE, button, card, rows, tab, this_device
+from browser.driver import IPHONE, button, card, rows, tab, this_device, wait_until_saved
 from browser.samples import SAMPLES
 from harness.people import sign_in_link
 
@@ -93,7 +93,7 @@ async def test_no_screen_of_the_settings_has_a_violation_in_either_theme(open_pa
 
 
 async def test_the_guidance_for_ios_and_the_offline_inbox_have_no_violation_in_either_theme(open_page, server, agent):
-    await agent.ask_many(["First?", "Second?"])
+    asked = await agent.ask_many(["First?", "Second?"])
     page = await open_page(signed_in=False, **IPHONE)
     await page.goto(await sign_in_link(server))
     await expect(page.get_by_role("heading", name="Add askrelay to your Home Screen")).to_be_visible()
@@ -105,6 +105,7 @@ async def test_the_guidance_for_ios_and_the_offline_inbox_have_no_violation_in_e
     await assert_accessible(page)
 
     await tab(page, "Inbox").tap()
+    await wait_until_saved(page, *asked)
     await page.route("**/api/**", lambda route: route.fulfill(content_type="text/html", body="<h1>Log in</h1>"))
     await page.reload()
     await expect(button(page, "Sign in again")).to_be_visible()

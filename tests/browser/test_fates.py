@@ -4,7 +4,17 @@ import pytest
 from playwright.async_api import expect
 
 from browser.chromium import PLAIN_HOST
-from browser.driver import answer_box, button, card, connection, replies_sent, rows, tab, wait_until_saved
+from browser.driver import (
+    answer_box,
+    button,
+    card,
+    connection,
+    replies_sent,
+    rows,
+    tab,
+    wait_until_dropped,
+    wait_until_saved,
+)
 from browser.samples import FORM
 from harness.people import sign_in_link
 from harness.waiting import eventually
@@ -233,6 +243,7 @@ async def test_an_answer_that_got_through_between_two_outages_is_not_asked_for_a
 
     await page.route("**/answer", lambda route: route.continue_())
     await expect(receipts(page)).to_contain_text("Sent")
+    await wait_until_dropped(page, sent)
     await page.reload()
 
     await expect(page).to_have_title("(1) askrelay")

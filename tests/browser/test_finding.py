@@ -12,7 +12,8 @@ LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 SMALL_PHONE = PHONE | {"viewport": {"width": 360, "height": 640}}
 
 
-async def reopen_without_the_server(page):
+async def reopen_without_the_server(page, *saved_ids):
+    await wait_until_saved(page, *saved_ids)
     address = page.url
     await page.goto("about:blank")
     await page.route("**/api/**", lambda route: route.abort())
@@ -110,9 +111,8 @@ async def test_the_offline_inbox_has_every_row_and_every_unsent_answer_and_says_
     unopened = await agent.ask("Never opened?", context="More. " * 1500)
     others = await agent.ask_many([f"Question {number}?" for number in range(58)])
     await expect(page).to_have_title("(60) askrelay")
-    await wait_until_saved(page, *others)
 
-    await reopen_without_the_server(page)
+    await reopen_without_the_server(page, *others)
 
     await expect(rows(page)).to_have_count(60)
     await expect(page.get_by_text("1 question is saved only in part.")).to_be_visible()

@@ -74,9 +74,10 @@ async def test_an_answered_card_says_whether_the_agent_has_it(page, agent):
     await expect(card(page)).to_contain_text("The agent has it")
 
 
-async def test_an_expired_card_says_so_and_keeps_what_was_typed(page, agent):
-    await agent.ask("Quick, a name?", timeoutMs=2000)
+async def test_an_expired_card_says_so_and_keeps_what_was_typed(page, agent, raw_store):
+    asked = await agent.ask("Quick, a name?", timeoutMs=600_000)
     await answer_box(page).fill("Too slow")
+    raw_store.age(asked, 600)
 
     await expect(card(page)).to_have_attribute("data-status", "expired")
     await expect(card(page)).to_contain_text("Nobody answered in time.")

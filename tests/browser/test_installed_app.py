@@ -109,6 +109,7 @@ async def test_offline_the_app_opens_on_its_last_inbox_and_sends_an_answer_later
 
 
 async def test_behind_a_tunnel_whose_computer_sleeps_the_app_does_not_claim_that_all_is_clear(proxied, proxy):
+    await wait_until_saved(proxied)
     proxy.upstream_down = True
     await proxied.reload()
     await expect(proxied.get_by_role("heading", name="Cannot reach the server")).to_be_visible()

@@ -17,6 +17,7 @@ from browser.driver import (
     tab,
     this_device,
     wait_for_service_worker,
+    wait_until_saved,
 )
 from harness.people import redeem, sign_in, sign_in_link
 from harness.waiting import eventually
@@ -95,12 +96,13 @@ async def test_a_home_screen_app_that_was_signed_in_by_a_typed_code_opens_offlin
             await button(app, "Sign out").tap()
     else:
         await expect(app.get_by_role("alert")).to_be_visible()
-    await agent.ask("Which region?")
+    asked = await agent.ask("Which region?")
     await app.get_by_role("textbox", name="Pairing code").fill(await sign_in_link(server))
     await button(app, "Sign in").tap()
     await expect(connection(app)).to_have_text("Live")
     await wait_for_service_worker(app)
 
+    await wait_until_saved(app, asked)
     await set_hidden(app, True)
     await app.goto("about:blank")
     await app.context.set_offline(True)

@@ -127,7 +127,7 @@ async def test_a_guard_starts_the_local_server_and_again_after_a_crash(tmp_path,
         card, first = await person.card(), laptop.running.pid
         await eventually(lambda: f"/#/q/{card['id']}" in host.stderr)
         os.kill(first, signal.SIGKILL)
-        await eventually(lambda: laptop.running and laptop.running.pid != first and laptop.is_ready(), timeout=90)
+        await eventually(lambda: (now := laptop.running) and now.pid != first and laptop.is_ready(), timeout=90)
 
         await decide(person, ALLOW)
         assert (await call.outcome(), host.runs()) == ({"ran": {}}, [{}])

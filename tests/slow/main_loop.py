@@ -114,6 +114,7 @@ async def test_an_answer_given_offline_outlasts_a_reload_and_is_sent_on_return(w
     asked = await agent.ask("Which region?")
     await window.type("Your answer", "eu-west")
     await window.holds("navigator.serviceWorker.controller")
+    await window.holds(f"localStorage['askrelay:snapshot']?.includes('{asked}')")
     await network.close()
     try:
         await window.holds("!document.querySelector('[data-connection=live]')")

@@ -252,7 +252,8 @@ async def test_a_bad_settings_file_is_named_to_the_host(laptop):
 @pytest.mark.parametrize("damage", [lambda text: text.encode("utf-16"), lambda text: f"{text}# mine".encode()])
 async def test_a_damaged_local_token_is_named_never_shown_and_replaced_at_the_next_start(laptop, damage):
     file = laptop.data_dir / "local.token"
-    async with StdioHost(laptop, "--hold", "11") as host:
+    # The call has to outlast two commands and a restart.
+    async with StdioHost(laptop, "--hold", "120") as host:
         await host.submit()
         secret = file.read_text()
         file.write_bytes(damage(secret))
