@@ -1,15 +1,21 @@
 """An operator's own Redis: managed services, and settings that can lose data."""
 
+import asyncio
+from pathlib import Path
+
 import pytest
 
 from askrelay_core.errors import SetupError, StoreFull, StoreRefused
 from askrelay_core.identity import Agent
+from askrelay_core.settings import Settings
 from askrelay_core.store.server_info import ServerInfo
+from askrelay_core.upkeep import Upkeep
 from harness.agents import WireAgent, texts
 from harness.managed_redis import ManagedRedis
 from harness.people import sign_in
 from harness.processes import Askrelay, RedisServer, free_port
 from harness.stores import open_store
+from harness.waiting import eventually
 
 
 async def test_redis_cloud_serves_and_its_unsafe_settings_are_named(tmp_path, http):
@@ -96,5 +102,26 @@ async def test_start_up_names_other_stores_that_cannot_serve(tmp_path, options, 
         async with open_store(redis.url) as store:
             with pytest.raises(SetupError, match=cause):
                 await store.prepare()
+    finally:
+        redis.kill()
+
+
+@pytest.mark.parametrize("command", ["info", "evalsha"])
+async def test_a_service_that_has_started_outlasts_a_store_that_refuses_to_be_set_up_again(tmp_path, command):
+    """As when Redis comes back empty, and its user is given their permissions a moment later."""
+    redis = await RedisServer(tmp_path).start()
+    try:
+        async with open_store(redis.url) as store:
+            await store.prepare()
+            redis.client.flushall()
+            redis.client.execute_command("ACL SETUSER default", f"-{command}")
+            upkeep = asyncio.create_task(Upkeep(store, Settings(data_dir=Path())).run())
+            await eventually(lambda: upkeep.done() or sum(entry["count"] for entry in redis.client.acl_log()) > 3)
+            assert not upkeep.done(), upkeep.exception()
+
+            redis.client.execute_command("ACL SETUSER default", f"+{command}")
+            await eventually(lambda: redis.client.hget("askrelay:meta", "installation") == store.installation.id)
+            upkeep.cancel()
+            await asyncio.wait([upkeep])
     finally:
         redis.kill()

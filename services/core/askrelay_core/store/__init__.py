@@ -136,6 +136,9 @@ class Store:
                 must_exist=must_exist,
             )
         except StoreRefused as refused:
+            # A store that has served this process is not wrongly set up, and a service must not stop over it.
+            if self.prepared:
+                raise
             raise info.explain(refused) from None
         if reply.outcome == "empty":
             raise SetupError("There is no askrelay in that store. Check ASKRELAY_REDIS_URL and ASKRELAY_REDIS_PREFIX.")
@@ -153,6 +156,8 @@ class Store:
         try:
             return await self._connection.info()
         except StoreRefused as refused:
+            if self.prepared:
+                raise
             remedy = "Add +info to the ACL of its user." if refused.is_forbidden else "askrelay needs it."
             raise SetupError(f"The store refused the command INFO ({refused.reply}). {remedy}") from None
 
