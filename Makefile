@@ -8,7 +8,7 @@ PYTEST := $(BIN)/pytest --numprocesses 3 --durations 10
 # `make test` leaves the slow tests out, unless ARGS chooses the tests by a path or by -k.
 SELECTION := $(if $(findstring tests,$(ARGS))$(filter -k%,$(ARGS)),,-m "not slow")
 
-.PHONY: run test test-all before-pytest lint lint-python lint-web vitest bench chaos app browser tools s3 constraints
+.PHONY: run test test-all before-pytest lint lint-python lint-web vitest bench chaos chaos-long app browser tools s3 constraints
 
 run: app
 	$(BIN)/askrelay serve $(ARGS)
@@ -48,6 +48,9 @@ bench: .venv/.dev app browser s3
 
 chaos: .venv/.dev app s3
 	PYTHONPATH=tests $(BIN)/python chaos/run.py $(ARGS)
+
+chaos-long: .venv/.dev app s3
+	PYTHONPATH=tests $(BIN)/python chaos/long.py $(ARGS)
 
 app: .venv/.run
 	$(BIN)/python scripts/web.py

@@ -13,27 +13,29 @@ import askrelay
 from harness.agents import LEGACY, MODERN, WireAgent
 
 BROKEN = (aiohttp.ClientError, TimeoutError, ValueError)
-FATES = {"answer": 77, "escalate": 3, "decline": 10, "cancel": 5, "expire": 5}
+_FATES = {"answer": 77, "escalate": 3, "decline": 10, "cancel": 5, "expire": 5}
 
 
 class Agent:
     """Asks one question after another. Its words say what is to become of it, and are never used twice."""
+
+    fates = _FATES
 
     def __init__(self, number, seed, ledger):
         self.ledger, self.random = ledger, random.Random(f"{seed} agent {number}")
 
     async def run(self, more_wanted):
         while more_wanted():
-            self.ledger.started += 1
-            [fate] = self.random.choices(list(FATES), list(FATES.values()))
-            await self._see_through(f"{fate} {self.ledger.started}", fate, 1 if fate == "expire" else 3600)
-            self.ledger.finished[self.path] += 1
+            [fate] = self.random.choices(list(self.fates), list(self.fates.values()))
+            with self.ledger.following(fate, self.path) as words:
+                await self._see_through(words, fate, 1 if fate == "expire" else 3600)
 
-    def _received(self, words, question_id, outcome):
-        if outcome["id"] != question_id or not (outcome["answer"] or f"{words}:").startswith(f"{words}:"):
-            self.ledger.misdelivered += 1
+    def _ended(self, words, question_id, outcome):
+        """Takes the last outcome of a tool, whose status is None if the question does not exist."""
+        if outcome["status"] is None:
+            self.ledger.vanished.add(question_id or words)
         else:
-            self.ledger.saw(outcome)
+            self.ledger.received(words, question_id, outcome)
 
 
 class RestAgent(Agent):
@@ -60,7 +62,7 @@ class RestAgent(Agent):
             if refusal.code != "not_found":
                 raise
             return self.ledger.vanished.add(refusal.question_id or words)
-        self._received(words, question["id"] if question["question"] == words else None, question)
+        self.ledger.received(words, question["id"], question)
 
 
 class McpAgent(Agent):
@@ -73,13 +75,10 @@ class McpAgent(Agent):
             self.ledger.may_repeat.add(words)
         outcome = await self._call("ask_user", question=words, timeoutMs=seconds * 1000, wait=fate != "cancel", **key)
         question_id = outcome["id"]
-        self.ledger.saw(outcome)
         while outcome["status"] == "pending":
+            self.ledger.saw(outcome)
             outcome = await self._call("cancel_question" if fate == "cancel" else "wait_for_answer", id=question_id)
-        if outcome["status"] is None:
-            self.ledger.vanished.add(question_id or words)
-        else:
-            self._received(words, question_id, outcome)
+        self._ended(words, question_id, outcome)
 
 
 class HttpAgent(McpAgent):
@@ -105,7 +104,7 @@ class HttpAgent(McpAgent):
             await asyncio.sleep(7)
 
     def is_verdict(self, outcome):
-        return _is_verdict(outcome)
+        return is_verdict(outcome)
 
     async def _call(self, tool, **arguments):
         resume_from = None
@@ -133,13 +132,13 @@ class StdioAgent(McpAgent):
         self.host, self.keyed = host, keyed
 
     async def _call(self, tool, **arguments):
-        while not _is_verdict(outcome := await self.host.outcome(tool, **arguments)):
+        while not is_verdict(outcome := await self.host.outcome(tool, **arguments)):
             if tool == "ask_user" and not self.keyed:
                 self.ledger.may_repeat.add(arguments["question"])
             await asyncio.sleep(0.1)
         return outcome
 
 
-def _is_verdict(outcome):
+def is_verdict(outcome):
     """It has a status, or says that the question does not exist."""
     return outcome["status"] or "no question with the id" in outcome["message"]

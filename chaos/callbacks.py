@@ -11,8 +11,8 @@ from ledger import ending_of
 
 
 class Callbacks(Receiver):
-    async def connect(self, service):
-        self.secret = (await service.cli("token", "callback", BOOTSTRAP_TOKEN, self.url)).stdout.strip()
+    async def connect(self, admin):
+        self.secret = (await admin.admin("PUT", "tokens/callback", {"url": self.url}, name=BOOTSTRAP_TOKEN))["secret"]
 
     async def misbehave(self, seed, more_wanted):
         """Goes down, stalls, and refuses or redirects some posts, each for a few seconds at a time."""
@@ -34,11 +34,17 @@ class Callbacks(Receiver):
 
     async def faults(self, program, final, ledger, seconds):
         """Also tells the ledger of each ending that was posted, so one that differs counts as a second ending."""
-        ended = set(await program.listed("settled")) | {id_ for id_, question in final.items() if ending_of(question)}
+        ended = set(await program.listed("settled", limit=200))
+        ended |= {
+            id_ for id_, question in final.items() if question["token"] == BOOTSTRAP_TOKEN and ending_of(question)
+        }
         with suppress(AssertionError):
             await eventually(lambda: ended <= self.taken.keys(), seconds, pause=0.5)
         for question in (post.event["data"] for post in self.posts):
             # The questions of the people in the chats are not the ledger's.
             if question["id"] in final:
-                ledger.saw(question)
-        return {"endings never called back": len(ended - self.taken.keys()), "callbacks unverified": self.unverified}
+                ledger.saw(question, "callback")
+        return {
+            "endings never called back": [*ended - self.taken.keys()],
+            "callbacks unverified": ["a post"] * self.unverified,
+        }

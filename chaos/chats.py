@@ -28,10 +28,10 @@ class Chats(AsyncExitStack):
         self._asked, self._acknowledged, self._collected = set(), {}, {}
         return self
 
-    async def link(self, server):
+    async def link(self, admin, server):
         self.users = []
         for service in self.services:
-            await server.cli("user", "add", service.NAME)
+            await admin.admin("POST", "people", {"name": service.NAME})
             await eventually(lambda service=service: service.listeners)
             printed = await server.cli("channel", "add", service.NAME, "--person", service.NAME, "--json")
             self.users.append(await service.user(service.NAME).link(json.loads(printed.stdout)["code"]))
@@ -84,22 +84,23 @@ class Chats(AsyncExitStack):
             if delivery.is_acknowledged:
                 return
 
-    async def faults(self, services):
+    async def faults(self, services, records):
         """An answer is lost if the service was told that it had been taken, and the agent or the trail has another."""
         with suppress(AssertionError):
             await eventually(lambda: all(message.edits for message in self._acknowledged.values()), EDIT_SECONDS)
         trail = defaultdict(list)
-        for record in map(json.loads, (await services["realtime"][0].cli("audit")).stdout.splitlines()):
+        for record in records:
             if record["event"] == "answered":
                 trail[record["question"]].append((record["answer"], record["via"] == record["person"]))
-        logs = "".join(process.output for pair in services.values() for process in pair)
+        logs = "".join(process.output for process in services)
         return {
-            "chat answers lost": sum(
-                (FIRST, True) not in trail[words] or self._collected.get(words, FIRST) != FIRST
+            "chat answers lost": [
+                words
                 for words in self._acknowledged
-            ),
-            "chat answers applied twice": sum(len(trail[words]) > 1 for words in self._asked),
-            "chat questions stuck": len(self._asked - self._collected.keys()),
-            "chat messages not edited": sum(not message.edits for message in self._acknowledged.values()),
-            "bot tokens logged": sum(secret in logs for service in self.services for secret in service.SECRETS),
+                if (FIRST, True) not in trail[words] or self._collected.get(words, FIRST) != FIRST
+            ],
+            "chat answers applied twice": [words for words in self._asked if len(trail[words]) > 1],
+            "chat questions stuck": [*self._asked - self._collected.keys()],
+            "chat messages not edited": [words for words, message in self._acknowledged.items() if not message.edits],
+            "bot tokens logged": [each.NAME for each in self.services for secret in each.SECRETS if secret in logs],
         }

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 
+from evidence import line_for
 from harness.processes import frozen
 from harness.waiting import eventually
 from partitions import SERVICE_PARTITIONS, Partitions, store_partitions
@@ -30,10 +31,10 @@ class Faults:
     With `spacing`, there is about one fault for that many questions, however fast the machine is.
     """
 
-    def __init__(self, seed, store, storage, services, ledger, questions, spacing=0):
+    def __init__(self, seed, store, storage, services, ledger, questions, spacing, log):
         self.seed, self.store, self.storage, self.services = seed, store, storage, services
         self.ledger, self.questions, self.spacing = ledger, questions, spacing
-        self.done, self.timeline = Counter(), []
+        self.done, self.timeline, self.log = Counter(), [], log
         self.partitions = Partitions(store, services)
 
     async def run(self):
@@ -60,10 +61,13 @@ class Faults:
                     return
                 await asyncio.sleep(dice.uniform(*pause))
                 name = kind if isinstance(kind, str) else " ".join(kind)
-                self.timeline.append(entry := {"fault": name, "from": time.time(), "until": None})
+                entry = {"fault": name, "from": time.time(), "until": None, "load": len(self.ledger.under_way)}
+                self.timeline.append(entry)
                 await hit(kind, dice)
                 entry["until"] = time.time()
                 self.done[name] += 1
+                with self.log.open("a") as log:
+                    print(line_for(entry), file=log)
             rounds += 1
 
     async def _until_asked(self, count):

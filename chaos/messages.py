@@ -51,8 +51,8 @@ class Poller:
 
 
 class Conversations:
-    def __init__(self, gateways, http, token, people):
-        self.people, self._numbers = people, itertools.count()
+    def __init__(self, gateways, http, token, owner):
+        self.owner, self._numbers = owner, itertools.count()
         self.listeners = [Listener(gateways, http, token) for _ in range(3)]
         self.agents = [*self.listeners, *(Poller(gateways, http, token, f"poller-{number}") for number in range(2))]
         # The texts that the server has accepted for each agent.
@@ -80,10 +80,10 @@ class Conversations:
 
     def faults(self):
         return {
-            "messages lost": sum(len(texts - agent.received) for agent, texts in self.accepted.items()),
-            "messages to the wrong agent": sum(
-                text.split()[1] != agent.id for agent in self.agents for text in agent.received
-            ),
+            "messages lost": [text for agent, texts in self.accepted.items() for text in texts - agent.received],
+            "messages to the wrong agent": [
+                text for agent in self.agents for text in agent.received if text.split()[1] != agent.id
+            ],
         }
 
     @property
@@ -92,7 +92,7 @@ class Conversations:
 
     async def _write(self, agent, path):
         text = f"For {agent.id} {next(self._numbers)}"
-        reply = await self.people.request("POST", path, {"text": text, "replyId": text})
+        reply = await self.owner.request("POST", path, {"text": text, "replyId": text})
         # Without WAIT a question can vanish, and an agent that has not recovered yet can have a full mailbox.
         assert reply.status in (201, 404, 429), reply
         if reply.status == 201:

@@ -1,8 +1,8 @@
 """A real S3 server, faults in the middle of writes to it, and whether the trail and the large texts are whole."""
 
 import asyncio
+import hashlib
 import itertools
-import json
 import random
 import re
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ from contextlib import AsyncExitStack, suppress
 from askrelay_core.store.segments import Segment
 from harness.processes import free_port, frozen
 from harness.s3 import S3Server
-from ledger import ending_of
+from ledger import ending, ending_of
 
 # Whom to hit, how, and during the write of what.
 SERVER_FAULTS, ARCHIVER_FAULTS = (
@@ -21,6 +21,10 @@ SERVER_FAULTS, ARCHIVER_FAULTS = (
 _CONTEXT_BYTES = 190_000
 _ASKERS = 3
 _PUT = re.compile(rb"PUT /\S*/(audit|bodies)/")
+
+
+def digest(text):
+    return text and hashlib.sha256(text.encode()).digest()
 
 
 class Storage(AsyncExitStack):
@@ -100,39 +104,40 @@ class Storage(AsyncExitStack):
             ask = {"question": words, "key": words, "context": context, "timeoutMs": 3_600_000, "wait": False}
             asked = await agent._call("ask_user", **ask)
             agent.ledger.saw(asked)
-            self._contexts[asked["id"]] = context
+            self._contexts[asked["id"]] = digest(context)
             await agent._call("cancel_question", id=asked["id"])
             for _ in range(10):
                 await asyncio.sleep(0.3)
                 if any(what == "audit" for _, what in self._traps):
                     break
 
-    async def faults(self, service, person, store, ledger, final):
+    async def faults(self, owner, store, ledger, final, records):
         """Each question that anybody was shown owes the trail one `asked`, and one record of each ending shown."""
-        records = [json.loads(line) for line in (await service.cli("audit")).stdout.splitlines()]
         endings = ("answered", "declined", "expired", "cancelled")
         asked = Counter(record["id"] for record in records if record["event"] == "asked")
         ended = [record for record in records if record["event"] in endings]
 
-        owed = {(id_, ending) for id_, told in ledger.endings.items() for ending in told}
-        owed |= {(id_, ending) for id_, question in final.items() if (ending := ending_of(question))}
-        missing = len({*ledger.endings, *final} - asked.keys())
-        missing += len(owed - {(record["id"], (record["event"], record["answer"])) for record in ended})
+        owed = {(id_, told) for id_ in ledger.told for told in ledger.endings(id_)}
+        owed |= {(id_, told) for id_, question in final.items() if (told := ending_of(question))}
+        owed -= {(record["id"], ending(record["event"], record["answer"])) for record in ended}
+        missing = [*{*ledger.told, *final} - asked.keys(), *(id_ for id_, _ in owed)]
 
-        doubled = sum(count - 1 for count in [*asked.values(), *Counter(record["id"] for record in ended).values()])
+        times = [*asked.items(), *Counter(record["id"] for record in ended).items()]
+        doubled = [id_ for id_, count in times if count > 1]
         # An export would pass over a record that is both in a segment and in Redis, or in two segments.
         with store.primary.client.pipeline() as at_once:
             names, in_redis = at_once.zrange("askrelay:segments", 0, -1).xlen("askrelay:audit").execute()
         stored = in_redis + sum(Segment.named(name).entries for name in names)
 
         in_trail = {record["id"]: record["context"] for record in ended}
-        damaged = 0
+        damaged = []
         for id_, context in self._contexts.items():
-            shown = (await person.request("GET", f"/api/questions/{id_}")).body.get("context")
-            damaged += shown != context or in_trail.get(id_, context) != context
+            shown = digest((await owner.request("GET", f"/api/questions/{id_}")).body.get("context"))
+            if shown != context or in_trail.get(id_, context) != context:
+                damaged.append(id_)
         return {
-            "audit records missing": missing + max(len(records) - stored, 0),
-            "audit records doubled": doubled + max(stored - len(records), 0),
+            "audit records missing": missing + ["exported, and not stored"] * (len(records) - stored),
+            "audit records doubled": doubled + ["stored, and not exported"] * (stored - len(records)),
             "large texts lost": damaged,
         }
 

@@ -9,6 +9,7 @@ import asyncio
 import faulthandler
 import gc
 import os
+import sys
 import threading
 import traceback
 from contextlib import contextmanager, suppress
@@ -22,7 +23,7 @@ from harness.logs import new_in_logs, skip_what_is_logged
 # A step gets a quarter more than its test's timeout, so that pytest-timeout comes first where it can.
 _GRACE = 1.25
 
-_stderr = None
+_stderr = sys.stderr
 
 
 def _tasks():
@@ -46,7 +47,7 @@ def _where_tasks_wait():
     return "\n".join(f"A task waits at:\n{stack}" for stack in sorted(stacks))
 
 
-def _give_up(step, seconds):
+def give_up(step, seconds):
     """Ends this process. xdist then reports the test as failed."""
     if pytest_timeout.is_debugging():
         return
@@ -68,7 +69,7 @@ def _start_timer(step, node):
     given = marker.args[0] if marker else node.config.getoption("timeout")
     seconds = _GRACE * float(node.config.getini("timeout") if given is None else given)
     # As for pytest-timeout, 0 means no limit.
-    timer = threading.Timer(seconds or None, _give_up, (step, seconds))
+    timer = threading.Timer(seconds or None, give_up, (step, seconds))
     timer.daemon = True
     timer.start()
     return timer
