@@ -13,8 +13,9 @@ class Waiter(Call):
     def __init__(self, agent, question):
         self.agent, self.question, self.holds = agent, question, 0
 
-    def follow(self, stream):
-        assert stream.response.content_type == "text/event-stream", "a call was not held"
+    async def follow(self, stream):
+        response = stream.response
+        assert response.content_type == "text/event-stream", f"a call was not held: {await response.text()}"
         self.stream = stream
         self.ending = asyncio.create_task(self._wait())
 
@@ -51,7 +52,7 @@ class Crowd:
             await asyncio.sleep(began + over_seconds * (number - first) / (size - first) - time.perf_counter())
             agent = await new_agent(self._server, self._http, self._revision, f"?hold={self._hold}")
             waiter = Waiter(agent, words(number))
-            waiter.follow(await agent.start(tool, question=waiter.question, timeoutMs=HOUR_MS, progress=1))
+            await waiter.follow(await agent.start(tool, question=waiter.question, timeoutMs=HOUR_MS, progress=1))
             self.waiters.append(waiter)
 
         await each(range(first, size), arrive)

@@ -81,7 +81,7 @@ async def _resume(waiter, gateway):
         try:
             stream = await asyncio.wait_for(waiter.agent.resume(waiter.last_event_id), _PATIENCE_SECONDS)
             if stream.response.status == 200:
-                waiter.follow(stream)
+                await waiter.follow(stream)
                 return attempt
             stream.close()
         except (aiohttp.ClientError, TimeoutError):
