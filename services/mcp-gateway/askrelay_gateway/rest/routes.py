@@ -10,6 +10,7 @@ from askrelay_core import views
 from askrelay_core.errors import Invalid, Unauthorized
 from askrelay_core.http.api import DEFAULT_PAGE, Cursor, Limit, error_response, new_api
 from askrelay_core.http.bodies import read_object
+from askrelay_core.http.connections import disconnection_of
 from askrelay_core.http.files import receive_file, send_file
 from askrelay_core.http.origins import require_own_origin
 from askrelay_core.identity import Agent, Token, display_name
@@ -96,11 +97,11 @@ def rest_api(
             caller = Caller(Agent(token, token.name), HoldPolicy(seconds), request.scope["delivery"], is_rest=True)
             begun = await ask_service.start_waiting(question_id, caller)
             if isinstance(begun, HeldCall):
-                with watch_for_disconnect(request.receive) as gone:
-                    await ask_service.wait(begun, gone)
-                    # The caller has gone, and reading the question would mark its ending as collected.
-                    if gone.done():
-                        return Response(status_code=400)
+                gone = disconnection_of(request.scope)
+                await ask_service.wait(begun, gone)
+                # The caller has gone, and reading the question would mark its ending as collected.
+                if gone.done():
+                    return Response(status_code=400)
         question = await store.asking.read(question_id, token)
         if question.thread_version and (
             replies := await store.messages.show_replies(question_id, token, after_wait=bool(seconds))
