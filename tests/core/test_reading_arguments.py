@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from askrelay_core.errors import Invalid
-from askrelay_core.questions import validate
+from askrelay_core.questions import names, validate
 from askrelay_core.questions.model import Content
 
 ID = "3f2b8c1e-5d4a-4e7b-9c60-1a2b3c4d5e6f"
@@ -269,3 +269,16 @@ def test_any_json_is_read_or_refused():
         with suppress(Invalid):
             accepted += bool(READERS[tool](arguments))
     assert 1000 < accepted < 5000
+
+
+@pytest.mark.parametrize("tool", SHAPES)
+def test_arguments_under_their_listed_names_are_read_as_the_full_search_reads_them(tool, monkeypatch):
+    shapes, pick = SHAPES[tool], random.Random(0)
+    values = ["Q", "", " ", "null", None, 0, 60_000, True, [], AB, {"question": "inner"}]
+    cases = [
+        {name.own: pick.choice(values) for name in shapes[0] if name is shapes[0][0] or pick.random() < 0.3}
+        for _ in range(300)
+    ]
+    found = [names.find(case, *shapes) for case in cases]
+    monkeypatch.setattr(names, "_are_all_as_listed", lambda *_: False)
+    assert found == [names.find(case, *shapes) for case in cases]
