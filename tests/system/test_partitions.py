@@ -168,3 +168,23 @@ async def test_what_the_fence_costs_as_replicas_go_and_come(group, store):
     await eventually(is_cheap)
     with cut([THIS_PROCESS], group.sentinels):
         assert await ask(store)
+
+
+async def test_a_sentinel_and_a_replica_that_are_lost_together_stop_nothing_for_long(group):
+    async with open_store(group.url, redis_url=group.url) as store:
+        await store.prepare()
+        with frozen(group.replicas[0].pid, group.sentinels[-1].pid):
+            await eventually(lambda: ask(store))
+            assert all([await ask(store) for _ in range(5)])
+
+
+async def test_a_sentinel_that_several_connections_passed_over_at_once_is_not_forgotten(group):
+    passed_over, *others = group.sentinels
+    primary = group.primary
+    async with open_store(group.url, redis_url=group.url) as store, aclosing(store.events.wake_ups()) as wake_ups:
+        with frozen(passed_over.pid):
+            await asyncio.gather(store.prepare(), anext(wake_ups))
+        for sentinel in others:
+            sentinel.kill()
+        primary.client.client_kill_filter(_type="normal")
+        assert await eventually(lambda: ask(store))
