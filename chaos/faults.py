@@ -21,8 +21,8 @@ STORE_FAULTS = (
     "restart_replica",
     "stall_primary",
 )
-# If questions have stopped, the next fault comes after this long anyway.
-_LONGEST_PAUSE_SECONDS = 60
+# If nothing has been asked for this long, the next fault comes anyway.
+_STANDSTILL_SECONDS = 60
 
 
 class Faults:
@@ -72,7 +72,8 @@ class Faults:
 
     async def _until_asked(self, count):
         with suppress(AssertionError):
-            await eventually(lambda: self.ledger.started >= count, _LONGEST_PAUSE_SECONDS, pause=0.2)
+            while (so_far := self.ledger.started) < count:
+                await eventually(lambda: self.ledger.started > so_far, _STANDSTILL_SECONDS, pause=0.2)
 
     async def _hit_service(self, kind, dice):
         # Of the two replicas, it takes one that no other fault is at, if it can.
