@@ -15,7 +15,9 @@ from askrelay_core.store.keys import KEYS
 from askrelay_core.store.rows import ANSWER_BUCKET_SECONDS, DEVICE_FIELDS, NOTICE_FIELDS, QUESTION_FIELDS
 from askrelay_core.store.scripts.signature import Signature
 
-_DEFINITION = re.compile(r"(?m)^local (?:function (\w+)\((?:.* end$|(?s:.*?)^end$)|(\w+) = (?:\{.*\}|'[\\\d]*'|\d+)$)")
+_DEFINITION = re.compile(
+    r"(?m)^local (?:function (\w+)\((?:.* end$|(?s:.*?)^end$)|(\w+) = (?:\{.*\}|'[\\\d]*'|[A-Z_\d *+-]+)$)"
+)
 _USES = re.compile(r"(?m)^-- uses: (.*)")
 _STRING_OR_COMMENT = re.compile(r"'(?:\\.|[^'\\\n])*'|--.*")
 _WORD = re.compile(r"(?<![\w:])(?<![^.]\.)\w+")
