@@ -125,7 +125,7 @@ async def test_a_host_that_times_out_on_a_call_which_died_long_ago_withdraws_not
     ties = [
         key for key in raw_store.redis.keys(raw_store.key("call", "*")) if raw_store.redis.hget(key, "question") in ids
     ]
-    assert [0 < raw_store.redis.ttl(key) <= 15 for key in ties] == [True, True]
+    assert [0 < raw_store.redis.ttl(key) <= 25 for key in ties] == [True, True]
     # As they lapse in an outage. Only the call that is still held finds the cancel's mark.
     raw_store.redis.delete(*ties)
 

@@ -19,7 +19,8 @@ async def test_a_crowd_keeps_its_leases_and_can_still_cancel(start, own_redis, h
     agents.append(await WireAgent(gateway, http, "?hold=deadline", token=token, revision=MODERN).connect())
     calls = await asyncio.gather(*(agents[n % 2].start(question=str(n)) for n in range(700)))
     cards = {card["question"]: card["id"] for card in await person.questions()}
-    leases = raw_store.key("leases")
+    leases, ties = raw_store.key("leases"), raw_store.redis.keys(raw_store.key("call", "*"))
+    first_expiries = {tie: raw_store.redis.pexpiretime(tie) for tie in ties}
 
     def soonest_lease():
         return raw_store.redis.zrange(leases, 0, 0, withscores=True)[0][1]
@@ -29,9 +30,14 @@ async def test_a_crowd_keeps_its_leases_and_can_still_cancel(start, own_redis, h
         latest = raw_store.redis.zrange(leases, -1, -1, withscores=True)[0][1]
         await eventually(lambda latest=latest: soonest_lease() > latest + 1000)
     assert raw_store.redis.zcard(leases) == 700
-    ties = raw_store.redis.keys(raw_store.key("call", "*"))
     assert len(ties) == 350
-    assert min(map(raw_store.redis.pttl, ties)) > 6000
+    assert min(map(raw_store.redis.pttl, ties)) > 3000
+
+    # A call's record lasts 25 s, and is renewed less often than its lease.
+    def renewed_calls():
+        return all(raw_store.redis.pexpiretime(tie) > expiry + 1000 for tie, expiry in first_expiries.items())
+
+    await eventually(renewed_calls, timeout=25)
 
     # As after an outage that the subscription did not notice.
     raw_store.redis.delete(leases, *ties)

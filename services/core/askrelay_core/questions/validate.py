@@ -26,6 +26,7 @@ Shapes = tuple[names.Shape, ...]
 
 
 _CONTEXT = '"The schema has 40 tables."'
+_ID_AS_GIVEN = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIMEOUT = "600000 for 10 minutes"
 
 # The shapes in which each reader takes its arguments. Models mix up the two tools that take options.
@@ -112,6 +113,9 @@ def read_priority(shapes: Shapes, arguments: Arguments) -> Priority:
 
 def read_question_id(arguments: Arguments) -> str:
     """Reads the argument of `wait_for_answer` and `cancel_question`."""
+    # An agent sends this every 50 s, and nearly always just as it was given.
+    if len(arguments) == 1 and isinstance(given := arguments.get("id"), str) and _ID_AS_GIVEN.fullmatch(given):
+        return given
     return read_id(fields.single(_find(QUESTION_ID, arguments)[0].arguments.get("id")))
 
 
@@ -295,7 +299,7 @@ def _stated_kind(given: Arguments) -> Kind[Any] | None:
 
 
 def _stated_type(given: Arguments) -> object:
-    return fields.filled(fields.single(fields.stated(given.get("type"))))
+    return fields.filled(fields.single(fields.stated(given["type"]))) if "type" in given else None
 
 
 def _kind_named(stated: object) -> Kind[Any] | None:

@@ -24,8 +24,8 @@ from askrelay_core.store.rows import audit_gist, encode, fingerprint_parts, ques
 from askrelay_core.store.scripts import asking as scripts
 from askrelay_core.store.scripts.shared import ActorArguments, AdmissionArguments, Row
 
-# A waiting call must renew its lease this often (lua/lib/waiting.lua).
-LEASE_RENEWAL_SECONDS = 5.0
+# A waiting call must renew its lease this often, and its own record every third time (lua/lib/waiting.lua).
+LEASE_RENEWAL_SECONDS, ROUNDS_PER_CALL_RENEWAL = 5.0, 3
 # When Redis has just restarted, a gateway that is alive looks dead until it has subscribed again.
 _RESUBSCRIBE_SECONDS = 1.0
 
@@ -242,10 +242,11 @@ class Asking:
         """Records that their agents have received these questions' endings."""
         await scripts.collect(self._connection, ids=encode(question_ids))
 
-    async def renew(self, waiters: Sequence[Wait]) -> list[int]:
+    async def renew(self, waiters: Sequence[Wait], *, with_calls: bool) -> list[int]:
         """Renews leases, far more cheaply than `watch`. Returns the indexes of expired ones, which need `watch`."""
-        ids, calls = [question_id for question_id, _ in waiters], [hold.call for _, hold in waiters]
-        return (await scripts.renew(self._connection, ids=encode(ids), calls=encode(calls))).lapsed
+        ids = encode([question_id for question_id, _ in waiters])
+        calls = encode([hold.call for _, hold in waiters]) if with_calls else None
+        return (await scripts.renew(self._connection, ids=ids, calls=calls)).lapsed
 
     async def release(self, waiters: list[Wait]) -> list[scripts.ReleaseReply]:
         """Ends holds whose questions are still pending. Returns each question's deadline as it is now."""

@@ -6,7 +6,7 @@ import random
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 from askrelay_core.errors import StoreAway, StoreError, StoreRefused
 from askrelay_core.questions.model import Question
 from askrelay_core.store import Store
-from askrelay_core.store.asking import LEASE_RENEWAL_SECONDS, HoldRequest
+from askrelay_core.store.asking import LEASE_RENEWAL_SECONDS, ROUNDS_PER_CALL_RENEWAL, HoldRequest
 from askrelay_gateway.holding.alarms import Alarms
 from askrelay_gateway.holding.background_writes import BackgroundWrites
 from askrelay_gateway.holding.hold_policy import GRID_SECONDS, HEARTBEAT_SECONDS
@@ -24,6 +24,8 @@ from askrelay_gateway.holding.wake_ups import RecentWakeUps
 _NO_ROOM_SECONDS = 1.0
 # How long a new hold waits for others to share its script with: 1 ms for every 200 held calls, and 50 ms at most.
 _CALLS_PER_MS_OF_LINGER, _MOST_LINGER_MS = 200, 50
+# Half a round early, so that a timer's error cannot put it off by a whole one.
+_CALL_RENEWAL_SECONDS = (ROUNDS_PER_CALL_RENEWAL - 0.5) * LEASE_RENEWAL_SECONDS
 _CHECKS_PER_BATCH, _RENEWALS_PER_BATCH = 100, 500
 
 
@@ -218,8 +220,12 @@ class Waiters:
 
     async def _renew_leases(self) -> None:
         """Renews the waiters' leases, in batches spread over the period so that no answer queues behind all of them."""
+        calls_renewed_at = 0.0
         while True:
             waiters, began = self._all_waiters(), time.monotonic()
+            # This goes by the wall clock, so that the first round after a laptop's sleep has the calls too.
+            if with_calls := abs(time.time() - calls_renewed_at) > _CALL_RENEWAL_SECONDS:
+                calls_renewed_at = time.time()
             self._check_soon(self._check_failed)
             self._check_failed.clear()
             # Check a sample of the waiters, as a safety net in case a wake-up is ever lost unnoticed.
@@ -227,8 +233,12 @@ class Waiters:
             for first in range(0, len(waiters) if len(waiters) > _CHECKS_PER_BATCH else 0, _RENEWALS_PER_BATCH):
                 await asyncio.sleep(began + LEASE_RENEWAL_SECONDS * first / len(waiters) - time.monotonic())
                 batch = _still_waiting(waiters[first : first + _RENEWALS_PER_BATCH])
-                with suppress(StoreError):
-                    lapsed = await self._store.asking.renew([(waiter.question_id, waiter.hold) for waiter in batch])
+                waits = [(waiter.question_id, waiter.hold) for waiter in batch]
+                try:
+                    lapsed = await self._store.asking.renew(waits, with_calls=with_calls)
+                except StoreError:
+                    calls_renewed_at = 0
+                else:
                     self._check_soon(batch[position] for position in lapsed)
             await asyncio.sleep(began + LEASE_RENEWAL_SECONDS - time.monotonic())
 

@@ -1,6 +1,7 @@
 """Resume tickets. A held call's SSE event id carries all that another replica needs to take the call over."""
 
 import time
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from mcp_types.version import is_version_at_least
@@ -25,7 +26,12 @@ class CallRequest(NamedTuple):
     @property
     def needs_a_message(self) -> bool:
         """Whether the event id needs a log message to carry it, since older clients fail on an event with no data."""
-        return self.progress_token is None and not is_version_at_least(self.revision, "2025-11-25")
+        return self.progress_token is None and _predates_empty_events(self.revision)
+
+
+@lru_cache(16)
+def _predates_empty_events(revision: str) -> bool:
+    return not is_version_at_least(revision, "2025-11-25")
 
 
 class ResumeTicket(NamedTuple):

@@ -134,7 +134,7 @@ class RenewReply(NamedTuple):
 
 
 @script
-async def renew(connection: Connection, *, ids: str, calls: str) -> RenewReply:
+async def renew(connection: Connection, *, ids: str, calls: str | None) -> RenewReply:
     """Renews many leases. `ids` and `calls` are JSON arrays of the same length, and a call may be null."""
 
 

@@ -39,9 +39,8 @@ end
 local function release_hold(id, call_id)
   mark_id_delivered(id)
   call('ZADD', key('leases'), 'XX', int(now + GRACE), id)
-  if call_id and exists(key('call', call_id)) then
+  if call_id and call('PEXPIRE', key('call', call_id), MINUTE) == 1 then
     call('HSET', key('call', call_id), 'heldUntil', 0)
-    call('PEXPIRE', key('call', call_id), MINUTE)
   end
 end
 

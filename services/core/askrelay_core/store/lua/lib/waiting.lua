@@ -6,16 +6,27 @@ local GRACE = 10 * SECOND
 local LEASE = GRACE + 5 * SECOND
 -- A lease with more than this left is not renewed, which saves a write to disk.
 local FRESH = LEASE - 3 * SECOND
+-- A call's record is renewed with every third renewal of its lease, and so must last 10 s longer.
+local CALL_LEASE = LEASE + 10 * SECOND
 
 -- An agent's `key` still leads to its answered question for this long after the agent has received the answer.
 local KEY_OUTLIVES_COLLECTION = 10 * MINUTE
+
+local checked_tokens = {}
+
+-- The waiters of a batch mostly share a token, so each is checked once in a script.
+local function is_valid_once(token, secret)
+  local credential = token .. (secret or '')
+  if checked_tokens[credential] == nil then checked_tokens[credential] = token_is_valid(token, secret) end
+  return checked_tokens[credential]
+end
 
 -- Says whether this token asked the question, and may still read it.
 local function is_own_question(id, token, secret)
   local owner, status = unpack(call('HMGET', key('question', id), 'token', 'status'))
   if owner ~= token then return false end
   -- The held calls of a revoked or expired token may still learn that they were cancelled.
-  if status == 'cancelled' or token_is_valid(token, secret) then return true end
+  if status == 'cancelled' or is_valid_once(token, secret) then return true end
   if token_has_expired(token) then cancel(id, TOKEN_EXPIRED, BY_SERVER) end
   return status_of(id) == 'cancelled'
 end
@@ -53,9 +64,9 @@ end
 -- lease: a host whose call died with its gateway cancels it much later, and that must not end the question.
 local function record_call(id, call_id, held_until)
   local held_call = key('call', call_id)
-  if call('PTTL', held_call) > FRESH then return end
+  if call('PTTL', held_call) > CALL_LEASE - 3 * SECOND then return end
   call('HSET', held_call, 'question', id, 'heldUntil', int(held_until or now + MAX_TIMEOUT))
-  call('PEXPIRE', held_call, LEASE)
+  call('PEXPIRE', held_call, CALL_LEASE)
 end
 
 -- Returns why the host has cancelled this call, if it has.
