@@ -75,8 +75,9 @@ class _Trial:
         await self._arrive(range(len(site.gateways)), count, 0)
         _, lost = await self._answer(await self._person.questions())
         assert not lost, f"{lost} of the first agents did not get their answer"
-        self._idle_memory, self._idle_kernel = await site.memory(), _kernel_bytes()
+        await site.catch_up()
         self._idle_cpu = await site.percent_of_a_core(run.window / 3)
+        self._idle_memory, self._idle_kernel = site.memory(), _kernel_bytes()
         self._in_all("memory in all, none waiting", self._idle_memory, 1e-6, "MB")
         self._in_all("CPU in all, none waiting", self._idle_cpu, 1, "% of a core")
 
@@ -86,10 +87,10 @@ class _Trial:
         with self._step(f"the arrivals up to {size}"):
             refusals = await self._arrive(gateways, count, run.window)
             run.figure(f"asks that were refused and sent again, up to {size}", refusals, "asks")
-            await site.memory()
-        with self._step(f"the wait of {size}") as slowest:
+            await site.catch_up()
+        with self._step(f"the wait of {size}") as slow:
             cpu = await self._watch(size)
-            memory, in_use = await site.memory(), site.gateways[: gateways.stop]
+            memory, in_use = site.memory(), site.gateways[: gateways.stop]
             costs = (
                 self._per_agent(f"memory per agent at {size}", memory, self._idle_memory, in_use, 1e-3, "KB"),
                 self._per_agent(f"CPU per agent at {size}", cpu, self._idle_cpu, in_use, 1e4, "µs a second"),
@@ -103,7 +104,8 @@ class _Trial:
             counted = metrics["askrelay_store_used_bytes"] + metrics["askrelay_store_reserved_bytes"]
             run.figure(f"what counts against `maxmemory` at {size}", counted / 1e6, "MB")
             await self._time_requests(size)
-        run.target(f"longest script while {size} wait", slowest.ms, _LONGEST_SCRIPT_MS, "ms")
+        too_long = sum(ms > _LONGEST_SCRIPT_MS for ms, _ in slow)
+        run.target(f"scripts over {_LONGEST_SCRIPT_MS} ms while {size} wait", too_long, 0, "scripts")
         return costs
 
     async def kill_a_gateway(self):
@@ -234,14 +236,13 @@ class _Trial:
 
     @contextmanager
     def _step(self, name):
-        """Times a step, and notes its scripts that took over 10 ms. `ms` is then the longest's time, or else 0."""
-        site, slowest = self._site, SimpleNamespace()
+        """Times a step. The list that it yields is then filled with the step's scripts that took over 10 ms."""
+        site, scripts = self._site, []
         site.redis.client.slowlog_reset()
         began = time.perf_counter()
-        yield slowest
+        yield scripts
         self._run.figure(f"time for {name}", time.perf_counter() - began, "s")
-        scripts = slow_scripts(site.store, site.redis.url)
-        slowest.ms = scripts[-1][0] if scripts else 0.0
+        scripts += slow_scripts(site.store, site.redis.url)
         self._run.notes.append(f"the longest scripts in {name}: {longest(scripts) or 'all under 10 ms'}")
 
 

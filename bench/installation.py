@@ -10,7 +10,6 @@ from asyncio.subprocess import PIPE
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
-import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from harness.processes import Askrelay, RedisServer, free_port
@@ -51,13 +50,14 @@ class Installation:
         *self.gateways, self.realtime, self.push_worker = services
         self.processes = [*services, redis]
 
-    async def memory(self):
-        """Read once the push worker has caught up, and while Redis is not rewriting its file."""
+    async def catch_up(self):
+        async def push_worker_has_caught_up():
+            return (await self.store.figures()).push_backlog == 0
 
-        async def is_at_rest():
-            return (await self.store.figures()).push_backlog == 0 and not psutil.Process(self.redis.pid).children()
+        await eventually(push_worker_has_caught_up, timeout=120, pause=0.1)
 
-        await eventually(is_at_rest, timeout=120)
+    def memory(self):
+        """Leaves out the child with which Redis rewrites its file. On a busy machine one is nearly always running."""
         return {process: resident_bytes(process.pid) for process in self.processes}
 
     async def percent_of_a_core(self, seconds):

@@ -53,7 +53,7 @@ class Agent(asyncio.Protocol):
         return None
 
     async def _ask(self, port):
-        self._session = None
+        self._session = self.result = None
         await self._connect(port)
         await self._post(id=1, method="initialize", params=_INITIALIZE)
         assert self._session, "initialize gave no session"
