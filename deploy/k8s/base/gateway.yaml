@@ -78,7 +78,7 @@ spec:
     - type: Resource
       resource:
         name: memory
-        target: {type: AverageValue, averageValue: 224Mi}
+        target: {type: AverageValue, averageValue: 200Mi}
   behavior:
     # Each pod that goes makes its clients reconnect.
     scaleDown:
