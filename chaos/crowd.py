@@ -8,7 +8,7 @@ from pydantic_core import from_json
 
 from agents import Agent, is_verdict
 from harness.agents import LEGACY, MODERN, WireAgent
-from kinds import KINDS, ask_of
+from kinds import TOOL_KINDS, ask_of
 from wire import RETRY_SECONDS, Caller, Unexpected
 
 _FATES = {"answer": 76, "race": 8, "bulk": 8, "decline": 4, "cancel": 3, "expire": 1}
@@ -52,7 +52,7 @@ class LightRestAgent(Agent):
 
     async def _see_through(self, words, fate, seconds):
         # Only /v1 takes an approval with a deadline, so half of what is asked here is one.
-        kind = self.random.choice((self.random.choice(KINDS), "permission"))
+        kind = self.random.choice((self.random.choice(TOOL_KINDS), "permission"))
         question_id = await self.program.ask(words, kind, timeoutMs=seconds * 1000)
         await self.program.ending(words, question_id, cancel=fate == "cancel")
 
@@ -74,7 +74,7 @@ class LightMcpAgent(Agent):
         return self
 
     async def _see_through(self, words, fate, seconds):
-        kind = self.random.choice([kind for kind in KINDS if kind != "permission"])
+        kind = self.random.choice(TOOL_KINDS)
         tool, arguments = "ask_user", ask_of(kind, words)
         if kind == "form" and fate not in ("cancel", "expire"):
             tool = "AskUserQuestion"

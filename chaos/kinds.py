@@ -4,7 +4,8 @@ _CHOICES = ["Red", "Green", "Blue"]
 _OPTIONS = [{"label": label, "description": f"Paint it {label}"} for label in _CHOICES]
 _SCHEMA = {"type": "object", "properties": {"amount": {"type": "integer", "minimum": 0}, "why": {"type": "string"}}}
 ALLOW, DENY = {"behavior": "allow"}, {"behavior": "deny"}
-KINDS = ("text", "yesno", "multiple_choice", "scale", "confirm", "fields", "form", "permission")
+# A form is too large to stay in Redis, and each costs a write to the object store, so they are few.
+TOOL_KINDS = (*["text"] * 14, *["yesno"] * 4, *["multiple_choice"] * 3, "scale", "confirm", "fields", "form")
 
 
 def ask_of(kind, words):

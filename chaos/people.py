@@ -12,7 +12,7 @@ from kinds import ALLOW, DENY, answer_to, words_of
 from ledger import ending, ending_of
 from wire import Caller, Unexpected
 
-_PATIENCE_SECONDS, _POLL_SECONDS = 10, 2
+_PATIENCE_SECONDS, _POLL_SECONDS = 10, 4
 _BULK_ENDINGS = {
     "allow": ("allowed", ending("answered", ALLOW)),
     "deny": ("denied", ending("answered", DENY)),
