@@ -9,6 +9,9 @@ from harness.receiver import Receiver
 from harness.waiting import eventually
 from ledger import ending_of
 
+# An ending that was refused many times in a row is rightly not tried again for up to 5 minutes.
+_PATIENCE_SECONDS = 330
+
 
 class Callbacks(Receiver):
     async def connect(self, admin):
@@ -32,14 +35,14 @@ class Callbacks(Receiver):
                 self.reply = accept
                 await asyncio.sleep(2)
 
-    async def faults(self, program, final, ledger, seconds):
+    async def faults(self, program, final, ledger):
         """Also tells the ledger of each ending that was posted, so one that differs counts as a second ending."""
         ended = set(await program.listed("settled", limit=200))
         ended |= {
             id_ for id_, question in final.items() if question["token"] == BOOTSTRAP_TOKEN and ending_of(question)
         }
         with suppress(AssertionError):
-            await eventually(lambda: ended <= self.taken.keys(), seconds, pause=0.5)
+            await eventually(lambda: ended <= self.taken.keys(), _PATIENCE_SECONDS, pause=0.5)
         for question in (post.event["data"] for post in self.posts):
             # The questions of the people in the chats are not the ledger's.
             if question["id"] in final:

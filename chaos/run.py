@@ -129,7 +129,7 @@ class Run:
             check_running(service)
         final = self.final = await deployment.questions()
         program = rest.RestAgent(deployment.services["gateway"][0], deployment.http, TOKEN)
-        counts = await self.callbacks.faults(program, final, ledger, RECOVERY_SECONDS)
+        counts = await self.callbacks.faults(program, final, ledger)
         self.trail = await deployment.trail()
         counts |= await deployment.storage.faults(self.owner, deployment.store, ledger, final, self.trail)
         counts |= await deployment.chats.faults(deployment.every_service, self.trail)
