@@ -90,8 +90,11 @@ class Faults:
             await process.start()
 
     async def _hit_store(self, kind, dice):
-        await (getattr(self.store, kind)() if kind in STORE_FAULTS else self.partitions.hit(kind, dice))
-        await self.store.wait_until_healthy()
+        async with self.storage.locks[self.store]:
+            # On a starved machine the Sentinels may have begun a failover of their own since the last fault.
+            await self.store.wait_until_healthy()
+            await (getattr(self.store, kind)() if kind in STORE_FAULTS else self.partitions.hit(kind, dice))
+            await self.store.wait_until_healthy()
 
 
 def check_running(service):

@@ -25,13 +25,20 @@ class Backups(Feature):
     async def run(self, more_wanted):
         await asyncio.sleep(_AFTER_SECONDS)
         with self.ledger.following(self.name, self.name):
+            await self._try()
             while not self.began_at:
-                began_at = time.time()
-                # It rightly fails if Redis restarts or fails over meanwhile, or if the S3 server is away.
-                if await self.deployment.command("backup", self.file):
-                    await asyncio.sleep(3)
-                else:
-                    self.began_at = began_at
+                await asyncio.sleep(3)
+                # Each try takes longer than the last, and might never again fit between two of Redis's faults.
+                async with self.deployment.storage.locks[self.deployment.store]:
+                    await self._try()
+
+    async def _try(self):
+        """It rightly fails if Redis restarts or fails over meanwhile, or if the S3 server is away."""
+        began_at = time.time()
+        if error := await self.deployment.command("backup", self.file):
+            print("A backup failed:", error.strip(), flush=True)
+        else:
+            self.began_at = began_at
 
     async def read_back(self):
         if not self.began_at:
