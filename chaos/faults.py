@@ -1,10 +1,10 @@
 """Which faults strike, and when."""
 
 import asyncio
+import math
 import random
 import time
 from collections import Counter
-from contextlib import suppress
 
 from evidence import line_for
 from harness.processes import frozen
@@ -21,8 +21,8 @@ STORE_FAULTS = (
     "restart_replica",
     "stall_primary",
 )
-# If nothing has been asked for this long, the next fault comes anyway.
-_STANDSTILL_SECONDS = 60
+# A wait this long ends the run early, since a later fault could free a waiter that is stuck, and so hide it.
+_SUSPECT_SECONDS = 120
 
 
 class Faults:
@@ -55,7 +55,7 @@ class Faults:
         due = random.Random(f"{self.seed} {kinds}").uniform(0, gap)
         while True:
             for kind in dice.sample(kinds, len(kinds)):
-                await self._until_asked(min(due, self.questions))
+                await self._until_asked(due)
                 due += gap
                 if rounds and self.ledger.started >= self.questions:
                     return
@@ -71,9 +71,12 @@ class Faults:
             rounds += 1
 
     async def _until_asked(self, count):
-        with suppress(AssertionError):
-            while (so_far := self.ledger.started) < count:
-                await eventually(lambda: self.ledger.started > so_far, _STANDSTILL_SECONDS, pause=0.2)
+        def is_due():
+            if self.ledger.longest_wait() > _SUSPECT_SECONDS:
+                self.questions = 0
+            return self.ledger.started >= min(count, self.questions)
+
+        await eventually(is_due, timeout=math.inf, pause=0.2)
 
     async def _hit_service(self, kind, dice):
         # Of the two replicas, it takes one that no other fault is at, if it can.

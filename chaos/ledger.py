@@ -27,6 +27,8 @@ class Ledger:
         self.started, self.finished = 0, Counter()
         # When each piece of work that is under way began, by its words.
         self.under_way = {}
+        # The most seconds that a piece of work has taken, by its path.
+        self.slowest = Counter()
         # For each question that anyone was shown: when each (who, ending) was first told. Pending is the ending None.
         self.told = defaultdict(dict)
         # Each (id, ending) that a person has sent, and those that askrelay has said it took.
@@ -48,7 +50,12 @@ class Ledger:
         with self.noting_the_unexpected():
             yield words
             self.finished[path] += 1
-        del self.under_way[words]
+        self.slowest[path] = max(self.slowest[path], round(time.time() - self.under_way.pop(words)))
+
+    def longest_wait(self):
+        """The seconds for which the oldest piece of work has been under way."""
+        now = time.time()
+        return now - next(iter(self.under_way.values()), now)
 
     @contextmanager
     def noting_the_unexpected(self):

@@ -146,6 +146,7 @@ class Run:
             "messages": self.talk.count,
             "called back": len(self.callbacks.taken),
             "seen through": dict(sorted(self.ledger.finished.items())),
+            "slowest, in seconds": dict(sorted(self.ledger.slowest.items())),
             "answered in a chat": dict(sorted(self.deployment.chats.answered.items())),
             "objects written": dict(sorted(self.deployment.storage.writes.items())),
             "endings": dict(Counter(question["status"] for question in self.final.values())),

@@ -20,6 +20,8 @@ SERVER_FAULTS, ARCHIVER_FAULTS = (
 # Six questions of this size make the archiver write a segment.
 _CONTEXT_BYTES = 190_000
 _ASKERS = 3
+# With no write in this long, the archivers have stopped.
+_WRITE_SECONDS = 300
 _PUT = re.compile(rb"PUT /\S*/(audit|bodies)/")
 
 
@@ -81,7 +83,8 @@ class Storage(AsyncExitStack):
         """Hits the S3 server as an object arrives, or an archiver once its object is stored and before it knows."""
         whom, how, what = kind
         trap = self._traps[whom, what] = asyncio.get_running_loop().create_future()
-        service = await trap
+        async with asyncio.timeout(_WRITE_SECONDS):
+            service = await trap
         victim = self.server if whom == "s3" else service
         async with self.locks[victim]:
             if how == "kill":

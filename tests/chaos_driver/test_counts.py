@@ -1,14 +1,17 @@
 """Each of the chaos driver's counts is 0 for a true history, and counts what is wrong with a false one."""
 
+import asyncio
 import os
 import subprocess
 import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 
 from crowd import crowd_faults
 from evidence import evidence_for
+from faults import Faults
 from features import Alerts, Approvers, Backups, Files, Grants, Guard, HandOvers, Notices, PersonalTokens, SignOn
 from harness.processes import environment
 from kinds import ALLOW, DENY
@@ -57,6 +60,19 @@ def test_work_that_does_not_finish_is_counted(ledger):
     with ledger.following("decline", "http"):
         counts = counted(ledger.faults({"a": question()}))
     assert (counts.pop("waiters stuck"), len(counts.pop("unexpected replies")), counts) == (["decline 3"], 1, {})
+
+
+async def test_a_long_wait_ends_the_faults_after_one_of_each_kind(ledger, tmp_path):
+    store = SimpleNamespace(network=None, nodes=[], sentinels=[])
+    faults = Faults(1, store, None, {"gateway": []}, ledger, 50_000, 950, tmp_path / "faults.log")
+    with ledger.following("answer", "http") as words:
+        rounds = asyncio.create_task(faults._rounds(("a", "b"), lambda *_: asyncio.sleep(0), share=0.1, pause=(0, 0)))
+        await asyncio.sleep(0.05)
+        assert not faults.done
+        ledger.under_way[words] -= 200
+        await rounds
+    assert faults.done == {"a": 1, "b": 1}
+    assert ledger.slowest["http"] >= 200
 
 
 @pytest.mark.parametrize(("words", "expected"), [("cancel 1", []), ("answer 1", ["a"])])
