@@ -53,13 +53,11 @@ class Agent(asyncio.Protocol):
         return None
 
     async def _ask(self, port):
-        self.result = None
+        self._session = self.result = None
         await self._connect(port)
-        # A refused ask may have been stored. In the same session, the next one rejoins it and makes no second card.
-        if not self._session:
-            await self._post(id=1, method="initialize", params=_INITIALIZE)
-            assert self._session, "initialize gave no session"
-            await self._post(method="notifications/initialized")
+        await self._post(id=1, method="initialize", params=_INITIALIZE)
+        assert self._session, "initialize gave no session"
+        await self._post(method="notifications/initialized")
         arguments = {"question": words(self.number), "timeoutMs": HOUR_MS}
         call = {"name": "ask_user", "arguments": arguments, "_meta": {"progressToken": 1}}
         await self._post(id=2, method="tools/call", params=call)
