@@ -1,5 +1,7 @@
 """What becomes of a question when its agent goes."""
 
+import time
+
 import pytest
 
 from harness.agents import LEGACY, MODERN, official_client, start_call
@@ -117,7 +119,8 @@ async def test_any_other_dropped_connection_leaves_the_card_with_nobody_waiting(
         assert idle["idleSince"] is not None
 
 
-async def test_a_host_that_times_out_on_a_call_which_died_long_ago_withdraws_nothing(connect, person, raw_store):
+@pytest.mark.parametrize("lapsed", ["the calls' records", "only the leases"])
+async def test_a_host_that_times_out_on_a_call_long_dead_withdraws_nothing(connect, person, raw_store, lapsed):
     agent = await connect("?hold=deadline")
     dead, live = await agent.start(question="dead"), await agent.start(question="live")
     dead.close()
@@ -127,7 +130,10 @@ async def test_a_host_that_times_out_on_a_call_which_died_long_ago_withdraws_not
     ]
     assert [0 < raw_store.redis.ttl(key) <= 25 for key in ties] == [True, True]
     # As they lapse in an outage. Only the call that is still held finds the cancel's mark.
-    raw_store.redis.delete(*ties)
+    if lapsed == "only the leases":
+        raw_store.redis.zadd(raw_store.key("leases"), dict.fromkeys(ids, int(time.time() * 1000) - 1000))
+    else:
+        raw_store.redis.delete(*ties)
 
     for call in (dead, live):
         await agent.cancel(call.request_id)

@@ -10,6 +10,7 @@ if id and tonumber(args.at) > tonumber(held_until) then return end
 call('HSET', held_call, 'cancelled', args.reason)
 call('PEXPIRE', held_call, MINUTE)
 if id then
-  withdraw(id, args.reason, BY_AGENT)
+  -- The record outlives the lease. With no lease the call has died, or else its next check finds the cancel.
+  if tonumber(call('ZSCORE', key('leases'), id) or 0) > now then withdraw(id, args.reason, BY_AGENT) end
   wake(id)
 end
