@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -76,6 +77,20 @@ async def test_a_folder_takes_puts_while_deletes_remove_its_empty_subfolders(tmp
 
     await asyncio.gather(*(put_and_delete(f"a/b/c/{number}") for number in range(4)))
     assert await opened.list("") == []
+
+
+async def test_a_topmost_folder_that_a_delete_removes_during_a_put_comes_back_private(tmp_path, monkeypatch):
+    open_file, empty = Path.open, [tmp_path / "a"]
+    empty[0].mkdir(mode=0o700)
+
+    def open_after_a_delete(file, *arguments, **named):
+        if empty:
+            empty.pop().rmdir()
+        return open_file(file, *arguments, **named)
+
+    monkeypatch.setattr(Path, "open", open_after_a_delete)
+    await open_objects(f"file://{tmp_path}").put("a/b/1", b"text")
+    assert (empty, (tmp_path / "a").stat().st_mode & 0o777) == ([], 0o700)
 
 
 async def test_a_folder_keeps_nothing_of_a_failed_put_and_nothing_outside_itself(tmp_path):

@@ -199,12 +199,11 @@ class _Folder(_Place):
 
     def _put(self, name: str, data: bytes) -> None:
         file = self._file(name)
-        # The objects hold every question's text, so the topmost folder is for its owner alone.
-        self._root.joinpath(*Path(name).parent.parts[:1]).mkdir(mode=0o700, parents=True, exist_ok=True)
+        topmost = self._root.joinpath(*Path(name).parent.parts[:1])
         # A put that is killed leaves this file, with text in it. It is listed, and so is swept as an orphan.
         unfinished = file.with_name(f"{file.name}#{secrets.randbits(32)}")
         try:
-            with _create(unfinished) as opened:
+            with _create(unfinished, topmost) as opened:
                 opened.write(data)
                 opened.flush()
                 os.fsync(opened.fileno())
@@ -245,12 +244,15 @@ class _Folder(_Place):
         return tuple(found)
 
 
-def _create(file: Path) -> BinaryIO:
+def _create(file: Path, topmost: Path) -> BinaryIO:
     """Opens a new file, and makes its folders. A delete in any process may remove a folder that is still empty."""
     for _ in range(_FOLDER_TRIES):
         try:
             return file.open("xb")
         except FileNotFoundError:
             with suppress(FileNotFoundError, FileExistsError):
-                file.parent.mkdir(parents=True)
+                # The objects hold every question's text, so the topmost folder is for its owner alone.
+                topmost.mkdir(mode=0o700, parents=True, exist_ok=True)
+                for folder in reversed(file.relative_to(topmost).parents[:-1]):
+                    (topmost / folder).mkdir(exist_ok=True)
     return file.open("xb")
