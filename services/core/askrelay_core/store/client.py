@@ -68,8 +68,9 @@ def _address_in(views: list[dict[str, Any]]) -> tuple[str, int] | None:
 class _Pool(SentinelConnectionPool):
     async def get_master_address(self) -> Any:
         """Hangs up on an old primary. One that is cut off from the Sentinels keeps a subscription open, and silent."""
-        old = self.master_address
-        address = await super().get_master_address()  # type: ignore[no-untyped-call]
+        address = await self.sentinel_manager.discover_master(self.service_name)
+        # Of several lookups at once only the first may hang up, or it would be on the others' new connections.
+        old, self.master_address = self.master_address, address
         if old not in (None, address):
             await self.disconnect()
         return address
