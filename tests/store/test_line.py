@@ -40,3 +40,12 @@ async def test_a_new_primary_closes_the_old_ones_lines_and_a_slower_lookup_close
         assert [await line.exchange(PING) for line in (await slow, quick)] == [["PONG"], ["PONG"]]
         with pytest.raises(RedisError):
             await to_old.exchange(PING)
+
+
+async def test_bytes_that_are_no_reply_give_an_error_after_which_the_readers_connect_again(own_redis):
+    async with new_client(own_redis.url) as client:
+        line = await Line.open(client.connection_pool)
+        line.data_received(b"HTTP/1.1 502 Bad Gateway\r\n")
+        with pytest.raises(RedisError):
+            await line.receive(1)
+        await line.close()

@@ -26,7 +26,9 @@ class Line(asyncio.Protocol):
         self._transport: asyncio.Transport = connection._writer.transport
         self._first_protocol = self._transport.get_protocol()
         self._transport.set_protocol(self)
-        self._reader = hiredis.Reader(replyError=DefaultParser.parse_error, encoding="utf-8")
+        self._reader = hiredis.Reader(
+            protocolError=exceptions.InvalidResponse, replyError=DefaultParser.parse_error, encoding="utf-8"
+        )
         self._replies: list[Any] = []
         self._fault: Exception | None = None
         self._wanted = 0
@@ -84,7 +86,7 @@ class Line(asyncio.Protocol):
                 if isinstance(reply, exceptions.ConnectionError):
                     raise reply
                 self._replies.append(reply)
-        except (exceptions.ConnectionError, hiredis.ProtocolError, UnicodeDecodeError) as error:
+        except (exceptions.ConnectionError, exceptions.InvalidResponse, UnicodeDecodeError) as error:
             self._fault = error
         if self._fault or len(self._replies) >= self._wanted:
             self._wake()
