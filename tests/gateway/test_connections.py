@@ -59,3 +59,19 @@ async def test_closing_a_connection_ends_the_approval_that_it_held_after_an_earl
     await eventually(lambda: person.questions("settled"))
     assert (await person.question(approval["id"]))["reason"] == "The agent closed its call."
     assert [card["question"] for card in await person.questions()] == ["earlier"]
+
+
+async def test_closing_a_connection_ends_an_approval_whose_body_made_the_server_pause_its_reading(server, person):
+    large = {"command": "x" * 100_000}
+    head, body = tool_call("permission_prompt", extra="Expect: 100-continue\r\n", tool_name="Bash", input=large)
+    async with connection(server) as (reader, writer):
+        # This widens the TCP window, so that the next body arrives in one piece. The server pauses at over 64 KiB.
+        writer.write(b"".join(tool_call("wait_for_answer", id="x" * 2_000_000)))
+        await reader.readuntil(b'"isError":true')
+        writer.write(head)
+        await reader.readuntil(b"100 Continue\r\n\r\n")
+        writer.write(body)
+        await reader.readuntil(b": waiting\n\n")
+        approval = await person.card("Allow Bash?")
+    await eventually(lambda: person.questions("settled"))
+    assert (await person.question(approval["id"]))["reason"] == "The agent closed its call."

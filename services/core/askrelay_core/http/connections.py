@@ -1,6 +1,7 @@
 """Limits on a request that is still arriving. uvicorn has none: it reads a head of any size, for any time.
 
 Only a connection that owes us bytes has a record here, so a held call or a WebSocket costs nothing and is never cut.
+A held call learns here that its connection has closed.
 """
 
 import enum
@@ -146,6 +147,9 @@ class BoundedHttp(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         self._stop_waiting()
         cast(Scope, self.scope)[HAS_ARRIVED] = True
+        # uvicorn pauses for a large body until the next `receive`, and a paused connection is never seen to close.
+        if not self.pipeline:
+            self.flow.resume_reading()
         # If the body ends after the response, uvicorn has dropped its timer for an idle connection.
         if self.cycle and self.cycle.response_complete:
             self._await(_Awaited.NEXT_REQUEST, self.timeout_keep_alive)
