@@ -210,6 +210,8 @@ async def test_no_approval_has_a_violation_in_either_theme(open_page, host, layo
     await button(page, "Allow for this session").click()
     await expect(page).to_have_title(f"({len(REQUESTS)}) askrelay")
     await tab(page, "History").click()
+    # For a moment the rows are still the inbox's.
+    await expect(rows(page)).to_have_count(1)
     await rows(page).click()
     await expect(card(page)).to_contain_text("Allowed with edits for the session by owner")
     await assert_accessible(page)
