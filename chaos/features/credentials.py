@@ -14,7 +14,9 @@ class Credentials(Feature):
     async def check(self, words, caller, path, *, is_good):
         """Uses a credential a little later, and says whether it worked."""
         await self.linger()
-        works = (await caller.request("GET", path)).status == 200
+        status = (await caller.request("GET", path)).status
+        assert status < 500, f"{words} got {status}, which is no refusal"
+        works = status == 200
         self.uses.append((words, is_good, works))
         return works
 
