@@ -110,8 +110,10 @@ class Deployment(AsyncExitStack):
     async def trail(self):
         """Returns what the checks need of each audit record. The whole export stays in the folder."""
         with (self.folder / "audit.jsonl").open("w+b") as file:
-            error = await self.command("audit", output=file)
-            assert error is None, error
+            if error := await self.command("audit", output=file):
+                # The records from a lost segment on are then counted as missing.
+                assert "has lost" in error, error
+                print(error, flush=True)
             file.seek(0)
             return [
                 {name: record[name] for name in _OF_A_RECORD} | {"context": digest(record["context"])}
