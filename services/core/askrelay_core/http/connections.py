@@ -10,7 +10,7 @@ import os
 from asyncio import Future, Transport
 from collections import Counter
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 import structlog
 from starlette.types import Scope
@@ -98,11 +98,21 @@ def disconnection_of(scope: Scope) -> Future[None]:
     return closed
 
 
+class _Pipeline(list[Any]):
+    """The requests behind the one being served. uvicorn's deque takes 760 bytes for each connection, even empty."""
+
+    __slots__ = ()
+
+    def appendleft(self, request: Any) -> None:
+        self.insert(0, request)
+
+
 class BoundedHttp(HttpToolsProtocol):
     server_state: Connections
 
     def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.pipeline = cast(Any, _Pipeline())
         self._closed: Future[None] = self.loop.create_future()
         self._await_head()
 
