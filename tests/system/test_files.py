@@ -3,6 +3,7 @@
 import asyncio
 import io
 
+import aiohttp
 import pytest
 
 from askrelay_core import limits
@@ -75,6 +76,20 @@ async def test_an_upload_during_an_outage_of_s3_says_so_and_holds_no_room(start,
     assert (reply.status, "is away" in reply.body["error"]["message"]) == (503, True)
     assert raw.redis.hvals(raw.key("quota")) == ["65536"]
     await agent.ask(question="A question with no files is still taken")
+
+
+async def test_a_download_that_fails_part_way_is_cut_off_and_the_log_says_why(start, tmp_path, http, token):
+    folder = tmp_path / "objects"
+    folder.mkdir()
+    [gateway] = await start("gateway", files_url=f"file://{folder}")
+    agent = RestAgent(gateway, http, token)
+    file = await upload(agent, LARGE)
+    # The last part, which is the smallest.
+    min(folder.rglob(f"{file['id']}*"), key=lambda part: part.stat().st_size).unlink()
+
+    with pytest.raises(aiohttp.ClientPayloadError):
+        await download(agent, file)
+    assert ("a download was cut off" in gateway.output, "Traceback" in gateway.output) == (True, False)
 
 
 async def test_with_no_object_store_files_are_refused_and_the_format_stays(start, own_redis, http, token):

@@ -6,14 +6,18 @@ import re
 from collections.abc import AsyncIterator
 from urllib.parse import quote
 
+import structlog
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
+from starlette.types import Send
 
 from askrelay_core import limits, views
-from askrelay_core.errors import Cause, Invalid, TooSlow
+from askrelay_core.errors import AskrelayError, Cause, Invalid, TooSlow
 from askrelay_core.files.naming import IMAGES
 from askrelay_core.identity import Person, Token
 from askrelay_core.store.files import File, Files
+
+log = structlog.get_logger()
 
 # The connection keeps what a slow reader has not taken, so it is given little at a time.
 _SENT_AT_ONCE = 64 * 1024
@@ -23,6 +27,15 @@ _INERT = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+
+
+class _Download(StreamingResponse):
+    async def stream_response(self, send: Send) -> None:
+        try:
+            await super().stream_response(send)
+        except AskrelayError as error:
+            # It is too late for a status. The connection closes, and the client sees that the file is short.
+            log.warning("a download was cut off", cause=error.message)
 
 
 async def receive_file(files: Files, request: Request, by: Token | Person) -> views.Attachment:
@@ -46,7 +59,7 @@ async def send_file(files: Files, file_id: str, reader: Token | Person) -> Respo
             del part
 
     headers = _INERT | {"Content-Length": str(file.size), "Content-Disposition": _disposition(file)}
-    return StreamingResponse(parts(), headers=headers, media_type=file.type)
+    return _Download(parts(), headers=headers, media_type=file.type)
 
 
 def _disposition(file: File) -> str:
