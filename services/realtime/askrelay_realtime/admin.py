@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 import structlog
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import StreamingResponse
-from starlette.types import Send
 
 from askrelay_core import views
 from askrelay_core.audit.export import Format, export, read_since
 from askrelay_core.clock import parse_span
-from askrelay_core.errors import AskrelayError, Cause, Invalid
+from askrelay_core.errors import Cause, Invalid
 from askrelay_core.http.api import DEFAULT_PAGE, Limit, new_router
+from askrelay_core.http.files import Download
 from askrelay_core.identity import Device
 from askrelay_core.questions import fields
 from askrelay_core.questions.search import words_of
@@ -27,16 +27,6 @@ from askrelay_realtime.team import name_in, names_in
 log = structlog.get_logger()
 
 _MEDIA_TYPES = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
-
-
-class _Download(StreamingResponse):
-    """A response that is cut off if its source fails, so that the client never takes a part for the whole."""
-
-    async def stream_response(self, send: Send) -> None:
-        try:
-            await super().stream_response(send)
-        except AskrelayError as error:
-            log.error("a download was cut off", cause=error.message)
 
 
 def admin_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRouter:
@@ -125,6 +115,6 @@ def admin_routes(store: Store, settings: Settings, sessions: Sessions) -> APIRou
                 yield piece
 
         saved_as = {"Content-Disposition": f'attachment; filename="askrelay-audit.{form}"'}
-        return _Download(content(), media_type=_MEDIA_TYPES[form], headers=saved_as)
+        return Download(content(), media_type=_MEDIA_TYPES[form], headers=saved_as)
 
     return router

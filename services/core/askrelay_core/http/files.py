@@ -29,13 +29,14 @@ _INERT = {
 }
 
 
-class _Download(StreamingResponse):
+class Download(StreamingResponse):
+    """A response that is cut off if its source fails, so that the client never takes a part for the whole."""
+
     async def stream_response(self, send: Send) -> None:
         try:
             await super().stream_response(send)
         except AskrelayError as error:
-            # It is too late for a status. The connection closes, and the client sees that the file is short.
-            log.warning("a download was cut off", cause=error.message)
+            log.error("a download was cut off", cause=error.message)
 
 
 async def receive_file(files: Files, request: Request, by: Token | Person) -> views.Attachment:
@@ -59,7 +60,7 @@ async def send_file(files: Files, file_id: str, reader: Token | Person) -> Respo
             del part
 
     headers = _INERT | {"Content-Length": str(file.size), "Content-Disposition": _disposition(file)}
-    return _Download(parts(), headers=headers, media_type=file.type)
+    return Download(parts(), headers=headers, media_type=file.type)
 
 
 def _disposition(file: File) -> str:
