@@ -164,6 +164,18 @@ async def test_a_removed_person_changes_nothing_and_is_not_shown_the_answer(scen
     assert scene.redis.hlen(scene.raw_store.key("chat", scene.service.NAME, "accounts")) == 1
 
 
+async def test_a_message_that_was_on_its_way_when_its_reader_was_removed_loses_its_buttons(scene, monkeypatch):
+    ana, record = await scene.linked("ana"), scene.store.chats.record
+
+    async def remove_and_record(*arguments, **options):
+        await scene.store.people.remove("ana")
+        await record(*arguments, **options)
+
+    monkeypatch.setattr(scene.store.chats, "record", remove_and_record)
+    _, message = await scene.asked(ana, type="yesno", to="ana")
+    assert await message.ending() == "This question is no longer yours to answer here."
+
+
 async def test_after_a_hand_over_only_a_message_with_the_note_takes_an_answer(scene):
     owner, ana = await scene.linked(), await scene.linked("ana", "team")
     question_id, message = await scene.asked(owner, type="yesno")
