@@ -93,8 +93,7 @@ async def person(server, http):
 @pytest.fixture
 async def ops(server, person):
     """Gives a group of three, and a program whose token needs a yes from two of them."""
-    yield await Ops.make(person, server)
-    await person.admin("DELETE", "tokens", name="deploys")
+    return await Ops.make(person, server)
 
 
 @pytest.fixture

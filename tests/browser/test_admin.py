@@ -2,7 +2,6 @@
 
 import csv
 import json
-from contextlib import suppress
 
 import pytest
 from playwright.async_api import expect
@@ -25,13 +24,6 @@ def open_admin(open_page, server):
 @pytest.fixture
 async def admin(open_admin):
     return await open_admin(**PHONE)
-
-
-@pytest.fixture
-async def no_token_left(person):
-    yield
-    with suppress(AssertionError):
-        await person.admin("DELETE", "tokens", name="ci & deploy")
 
 
 def section(page, name):
@@ -173,7 +165,7 @@ async def test_a_large_team_is_searched_without_regard_to_case_or_accents(person
     await expect(entries(admin, "People")).to_have_count(1)
 
 
-async def test_a_token_is_issued_used_rotated_and_revoked(admin, person, server, http, no_token_left):
+async def test_a_token_is_issued_used_rotated_and_revoked(admin, person, server, http):
     async def take_secret():
         secret = await dialog(admin).locator("code").filter(has_text="ask_").text_content()
         # A tap beside the dialog must not throw away what is shown only once.

@@ -19,8 +19,7 @@ async def to_admin(page):
 async def ci(person, server, http):
     """A program whose token may ask only Ana, who is all of the group oncall."""
     await person.add("Ana", "oncall")
-    yield RestAgent(server, http, (await person.admin("POST", "tokens", {"name": "ci", "to": ["Ana"]}))["token"])
-    await person.admin("DELETE", "tokens", name="ci")
+    return RestAgent(server, http, (await person.admin("POST", "tokens", {"name": "ci", "to": ["Ana"]}))["token"])
 
 
 async def test_a_lone_admin_finds_the_page_from_settings_and_a_teammate_is_not_sent_there(phone, person, open_page):

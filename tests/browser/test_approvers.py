@@ -118,4 +118,3 @@ async def test_an_admin_issues_a_token_that_needs_two(ops, page):
     await button(page, "Issue").click()
     await button(page, "Done").click()
     await expect(page.get_by_role("button").filter(has_text="release")).to_contain_text("3 approvers")
-    await ops.owner.admin("DELETE", "tokens", name="release")

@@ -43,4 +43,3 @@ async def test_an_admin_sets_a_callback_sees_it_fail_sends_again_and_removes_it(
     await button(dialog(phone), "Remove").click()
     await button(dialog(phone), "Remove").click()
     await expect(button(dialog(phone), "Add a callback")).to_be_visible()
-    await person.admin("DELETE", "tokens", name="shop")

@@ -33,4 +33,3 @@ async def test_a_purge_takes_a_tokens_cards_off_open_and_offline_pages(open_page
     await expect(entry(reading, "Tokens", "leaky")).to_contain_text("1.3 MB")
     await entry(reading, "Tokens", "leaky").click()
     await expect(dialog(reading)).to_contain_text("1.3 MB of 256 MB")
-    await person.admin("DELETE", "tokens", name="leaky")

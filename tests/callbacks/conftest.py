@@ -1,9 +1,8 @@
 import uuid
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 
 import pytest
 
-from askrelay_core.errors import NotFound
 from harness.receiver import Receiver
 from harness.rest import RestAgent
 from harness.waiting import eventually
@@ -51,10 +50,6 @@ async def new_program(server, http, store):
             return Program(name, token, RestAgent(server, http, token), receiver, store)
 
         yield make
-        for record in await store.callbacks.all():
-            # A revoked token's callback may go by itself first.
-            with suppress(NotFound):
-                await store.callbacks.remove(record.token.name)
 
 
 @pytest.fixture

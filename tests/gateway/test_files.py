@@ -227,7 +227,6 @@ async def test_the_trail_names_files_until_a_purge_erases_them(server, http, per
     assert [(await download(bot, file)).status for file in (asked, loose, answered)] == [404] * 3
     assert not {asked["id"], loose["id"], answered["id"]} & await stored_parts(raw_store)
     assert "a.txt" not in json.dumps(await person.audit())
-    await person.admin("DELETE", "tokens", name="filer")
 
 
 async def test_an_archived_question_keeps_its_lists_of_files(rest, person, raw_store):

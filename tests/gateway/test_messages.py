@@ -157,7 +157,6 @@ async def test_without_a_session_a_message_goes_to_a_token_and_a_name(server, ht
     asked = await rest.ask(question="Mine")
     assert (await other.request("GET", f"messages?about={asked['id']}")).status == 404
     assert (await other.request("POST", "notices", {"message": "M", "about": asked["id"]})).body["ignored"] == ["about"]
-    await person.admin("DELETE", "tokens", name="namesake")
 
 
 @pytest.mark.parametrize("collected_by", ["messages", "notices"])
@@ -291,7 +290,6 @@ async def test_an_about_that_is_no_question_of_the_token_is_ignored_as_it_was_be
         ]
     assert len((await person.get("/api/notices"))["notices"]) == 6
     assert (await person.thread("questions", theirs))["notices"] == []
-    await person.admin("DELETE", "tokens", name="another")
 
 
 async def test_the_file_of_a_notice_on_a_card_follows_the_card_and_goes_with_the_notice(connect, person, raw_store):
@@ -306,7 +304,6 @@ async def test_the_file_of_a_notice_on_a_card_follows_the_card_and_goes_with_the
         await store.prepare()
         await store.purging.run(await store.purging.plan("leaky"))
     assert (await download(heir, file)).status == 404
-    await person.admin("DELETE", "tokens", name="leaky")
 
 
 async def test_a_purge_erases_messages_but_for_those_on_a_pending_card(connect, person, raw_store):
@@ -325,4 +322,3 @@ async def test_a_purge_erases_messages_but_for_those_on_a_pending_card(connect, 
     assert ("erased words" in trail, "kept words" in trail) == (False, True)
     assert await checked(agent) == ["kept words"]
     await eventually(lambda: len(raw_store.redis.keys(raw_store.key("message", "*"))) == 1)
-    await person.admin("DELETE", "tokens", name="purged")

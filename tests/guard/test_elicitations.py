@@ -103,4 +103,3 @@ async def test_a_token_that_needs_two_people_gets_no_form_and_no_rule_for_the_se
         assert (card["sessionRules"], host.runs()) == (None, [])
         await second.answer(card["id"], ALLOW)
         assert await call.outcome() == {"ran": {}}
-    await person.admin("DELETE", "tokens", name="guard-of-two")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import redis
 
-from askrelay_core.identity import Device
+from askrelay_core.errors import NotFound
+from askrelay_core.identity import LOCAL_TOKEN, Device
 from askrelay_core.settings import Settings
 from askrelay_core.store import Store
 from askrelay_core.store.keys import KEYS
@@ -74,6 +75,16 @@ class RawStore:
             await store.people.set_away(Device("tests", "Tests", record.person), None)
             await store.quiet_hours.set(Device("tests", "Tests", record.person), None)
 
+    async def _revoke_all_but_the_local_token(self, store):
+        # A revoked token's callback stays for as long as it has endings to send.
+        for record in await store.callbacks.all():
+            with suppress(NotFound):
+                await store.callbacks.remove(record.token.name)
+        for record in await store.tokens.all():
+            if record.token.name != LOCAL_TOKEN:
+                with suppress(NotFound):
+                    await store.tokens.revoke(record.token.name)
+
     def check_keys(self):
         """Fails if a key is not in store/keys.py with its type. Returns each key with its entry there."""
         names = [key.removeprefix(self.key("")) for key in self.redis.scan_iter(self.key("*"), count=1000)]
@@ -90,7 +101,7 @@ class RawStore:
         return entries
 
     async def clear(self):
-        """Removes everyone but the owner, lets every question and notice expire, and fails if a key never will."""
+        """Leaves only the owner and the token `local`, lets all else expire, and fails if a key never will."""
         self.check_keys()
         for question_id in self.redis.zrange(self.key("deadlines"), 0, -1):
             self.age(question_id, 8 * 86_400)
@@ -101,6 +112,7 @@ class RawStore:
         async with self.store(retention_days=1e-12, audit_retention_days=1e-12) as store:
             await store.prepare()
             await self._remove_all_but_the_owner(store)
+            await self._revoke_all_but_the_local_token(store)
             while await store.sweep() == 0 or self.redis.exists(*map(self.key, ("ended", "notices", "messages"))):
                 pass
             # The server's archiver may be half-way through this test's trail, which must not reach the next test.

@@ -143,5 +143,4 @@ async def test_the_lists_that_come_from_the_store_are_sent_as_defined(person, ag
     }.items():
         # An empty list would fit any schema.
         assert [] not in check(name, await person.get(f"/api/{path}")).values(), path
-    await person.admin("DELETE", "tokens", name="views")
     await person.admin("DELETE", "escalations", **{"from": "owner"})

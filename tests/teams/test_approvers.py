@@ -200,4 +200,3 @@ async def test_the_command_makes_a_token_with_a_floor(ops, server, http):
     rotated = (await ops.owner.admin("POST", "tokens/rotate", {"graceMs": 60_000}, name="release"))["token"]
     for each in (secret, rotated):
         assert (await RestAgent(server, http, each).ask(question="Go?", type="yesno"))["approvers"] == 3
-    await ops.owner.admin("DELETE", "tokens", name="release")

@@ -10,8 +10,7 @@ async def deploys(person, server, http):
     """A program whose token may ask only Ana."""
     await person.add("Ana", "oncall")
     await person.add("Bo")
-    yield RestAgent(server, http, (await person.admin("POST", "tokens", {"name": "deploys", "to": ["Ana"]}))["token"])
-    await person.admin("DELETE", "tokens", name="deploys")
+    return RestAgent(server, http, (await person.admin("POST", "tokens", {"name": "deploys", "to": ["Ana"]}))["token"])
 
 
 async def test_a_token_that_was_left_with_nobody_asks_again_with_the_same_secret(deploys, person):
