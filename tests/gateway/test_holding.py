@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from askrelay_gateway.holding.hold_policy import HoldPolicy
+from askrelay_gateway.holding.hold_policy import HoldPolicy, end_of_hold
 from harness.agents import LEGACY, MODERN, WireAgent, official_client, start_call, texts
 from harness.people import sign_in
 from harness.processes import Askrelay
@@ -60,6 +60,14 @@ async def test_the_default_holds_in_real_time(connect, person):
     for card in cards:
         await person.answer(card["id"], "done")
     assert [(await call.outcome())["status"] for call in lasting] == ["answered"] * 4
+
+
+@pytest.mark.parametrize(
+    ("start", "seconds", "end"),
+    [(100.25, 50, 150), (100.75, 50, 150.5), (100.5, 30, 130.5), (100.25, 29, 129.25), (100.25, math.inf, math.inf)],
+)
+def test_a_long_hold_ends_on_the_half_second_before_its_time(start, seconds, end):
+    assert end_of_hold(start, seconds) == end
 
 
 @pytest.mark.parametrize(

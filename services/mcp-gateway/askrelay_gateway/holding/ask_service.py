@@ -6,7 +6,6 @@ to `wait`.
 
 import asyncio
 import itertools
-import math
 import time
 import uuid
 from collections.abc import Awaitable, Callable
@@ -27,9 +26,9 @@ from askrelay_gateway.holding.background_writes import BackgroundWrites
 from askrelay_gateway.holding.delivery import Delivery
 from askrelay_gateway.holding.hold_policy import (
     APPROVAL_MARGIN_SECONDS,
-    GRID_SECONDS,
     SHORT_HOLD_SECONDS,
     HoldPolicy,
+    end_of_hold,
     keeps_its_session,
 )
 from askrelay_gateway.holding.waiters import StopReason, Waiters
@@ -37,8 +36,6 @@ from askrelay_gateway.tools.results import Ignored
 
 log = structlog.get_logger()
 
-# A shorter hold ends at its exact time, and not on the grid.
-_GRID_FROM_SECONDS = 10
 # How long a question stays pending with nobody waiting (its patience), if its agent may have gone for good.
 _PATIENCE_MS = 5 * 60_000
 # `askrelay stdio` sends an approval again, with its Idempotency-Key, for this long after losing the server.
@@ -77,9 +74,7 @@ class Caller(NamedTuple):
         return Reader(only_looks=True) if self.is_rest else self.reader()
 
     def hold(self, seconds: float, reader: Reader, holder: str | None = None) -> HoldRequest:
-        until = time.time() + seconds
-        if _GRID_FROM_SECONDS <= seconds < math.inf:
-            until -= until % GRID_SECONDS
+        until = end_of_hold(time.time(), seconds)
         return HoldRequest(
             self.agent.token.id, until, self.agent.session, self.call, self.agent.token.unchecked, holder, reader
         )

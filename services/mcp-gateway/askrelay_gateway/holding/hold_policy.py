@@ -15,8 +15,10 @@ from askrelay_core.errors import BadRequest
 SHORT_HOLD_SECONDS = 50.0
 # A held call sends a heartbeat this often, which is half of the silence after which hosts and proxies give up.
 HEARTBEAT_SECONDS = 30.0
-# Heartbeats and the ends of long holds fall on a multiple of this, so that many share a timer and a trip to the store.
-GRID_SECONDS = 0.25
+# Heartbeats fall on a multiple of this, so that many share a timer.
+HEARTBEAT_GRID_SECONDS = 0.25
+# The end of a hold that is long enough falls on a multiple of this, so that many share a trip to the store too.
+_END_GRID_SECONDS, _ON_GRID_FROM_SECONDS = 0.5, 30
 # An approval expires this long before its host's timeout, so that the host still receives the deny.
 APPROVAL_MARGIN_SECONDS = 10
 
@@ -39,6 +41,12 @@ HOST_LIMITS = {
 def keeps_its_session(client: str | None) -> bool:
     """Says whether a client's session ends only when its agent has gone. Some frameworks open one for each call."""
     return (client or "").lower() in HOST_LIMITS
+
+
+def end_of_hold(start: float, seconds: float) -> float:
+    """Returns when a hold ends. It may be early, but never late, since its host may give up just after it."""
+    end = start + seconds
+    return end - end % _END_GRID_SECONDS if _ON_GRID_FROM_SECONDS <= seconds < math.inf else end
 
 
 def read_hold(text: str, parameter: str = "hold") -> float | None:

@@ -17,7 +17,7 @@ from askrelay_core.store import Store
 from askrelay_core.store.asking import LEASE_RENEWAL_SECONDS, ROUNDS_PER_CALL_RENEWAL, HoldRequest
 from askrelay_gateway.holding.alarms import Alarms
 from askrelay_gateway.holding.background_writes import BackgroundWrites
-from askrelay_gateway.holding.hold_policy import GRID_SECONDS, HEARTBEAT_SECONDS
+from askrelay_gateway.holding.hold_policy import HEARTBEAT_GRID_SECONDS, HEARTBEAT_SECONDS
 from askrelay_gateway.holding.wake_ups import RecentWakeUps
 
 # A call that finds the gateway full is still held this long, or its agent would come back in a tight loop.
@@ -105,7 +105,7 @@ class Waiters:
         disconnected.add_done_callback(waiter.wake)
         try:
             while not (waiter.outcome or disconnected.done()) and (now := time.time()) < hold.until:
-                wake_at = min(hold.until, (now + HEARTBEAT_SECONDS) // GRID_SECONDS * GRID_SECONDS)
+                wake_at = min(hold.until, (now + HEARTBEAT_SECONDS) // HEARTBEAT_GRID_SECONDS * HEARTBEAT_GRID_SECONDS)
                 waiter.woken = loop.create_future()
                 self._alarms.add(wake_at, waiter.woken)
                 try:
