@@ -146,13 +146,15 @@ async def test_an_unprompted_message_comes_with_any_result(connect, person, endi
 
 async def test_without_a_session_a_message_goes_to_a_token_and_a_name(server, http, rest, person):
     other = RestAgent(server, http, (await person.admin("POST", "tokens", {"name": "namesake"}))["token"])
-    waiting = asyncio.create_task(polled(rest, "agent=nightly&wait=30"))
-    agent_id = await person.agent_id("nightly")
+    # No other test may have used the name, since a gateway lists each agent only once a minute.
+    name = uuid.uuid4().hex
+    waiting = asyncio.create_task(polled(rest, f"agent={name}&wait=30"))
+    agent_id = await person.agent_id(name)
     await person.write("agents", agent_id, "One")
     assert await waiting == ["One"]
     await person.write("agents", agent_id, "Two")
-    assert (await polled(rest, "agent=weekly"), await polled(other, "agent=nightly")) == ([], [])
-    assert await polled(rest, "agent=nightly") == ["Two"]
+    assert (await polled(rest, "agent=weekly"), await polled(other, f"agent={name}")) == ([], [])
+    assert await polled(rest, f"agent={name}") == ["Two"]
 
     asked = await rest.ask(question="Mine")
     assert (await other.request("GET", f"messages?about={asked['id']}")).status == 404

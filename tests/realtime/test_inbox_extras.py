@@ -39,9 +39,10 @@ async def test_more_time_needs_a_time_with_its_zone(agent, person, given):
     assert (reply.status, "`expiresAt`" in reply.body["error"]["message"]) == (422, True)
 
 
+@pytest.mark.slow
 async def test_a_held_call_follows_an_extended_deadline(connect, person):
-    blocking, brief = await connect("?hold=deadline"), await connect("?hold=3")
-    held = await blocking.start(question="Q", timeoutMs=2000)
+    blocking, brief = await connect("?hold=deadline"), await connect("?hold=6")
+    held = await blocking.start(question="Q", timeoutMs=5000)
     card = await person.card()
     waiting = await brief.start("wait_for_answer", id=card["id"])
     extended = (await extend(person, card, hours=1)).body

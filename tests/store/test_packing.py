@@ -113,17 +113,22 @@ async def test_an_archiver_that_was_held_up_leaves_no_object_and_loses_none(
     await program.request("DELETE", f"questions/{asked}")
     put = store.archive.put
 
+    def end_the_lease():
+        raw_store.redis.zadd(raw_store.key("packing"), {f"question:{asked}": 0}, xx=True)
+
     async def put_and_stall(name, data):
         stamp = await put(name, data)
         monkeypatch.undo()
-        raw_store.redis.zadd(raw_store.key("packing"), {f"question:{asked}": 0})
         if between == "another archiver":
+            end_the_lease()
             await pack_now(raw_store, store, asked)
         elif between == "retention":
             raw_store.age(asked, 31 * 86_400)
             await raw_store.sweep()
         else:
             await store.archive.sweep_orphans([store.packing], None)
+        # Any sooner, the server's own archiver could claim the question and be overtaken by a sweep too.
+        end_the_lease()
         return stamp
 
     monkeypatch.setattr(store.archive, "put", put_and_stall)

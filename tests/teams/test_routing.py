@@ -157,7 +157,7 @@ async def test_who_is_away_gets_cards_and_no_pushes_until_they_are_back(person, 
 
     await bo.answer(ended, "A")
     async with ana.socket() as feed:
-        await ana.away(1)
+        await ana.away(5)
         await anas.received(2)
         await eventually(lambda: len(feed.named("resync")) == 2)
     assert (anas.tags, len(bos.tags)) == (["test", waiting], 3)
