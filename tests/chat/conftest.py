@@ -52,7 +52,10 @@ class Scene:
         if name != "owner":
             await self.store.people.add(name, groups=groups)
         await eventually(lambda: self.service.listeners)
-        return await self.service.user(name, language).link(await self.code(name, **options))
+        user = await self.service.user(name, language).link(await self.code(name, **options))
+        # The code ended Telegram's long poll, and the bot's reply can overtake its next one.
+        await eventually(lambda: self.service.listeners)
+        return user
 
     async def ask(self, question="Ship it?", *, content=None, to=None, **arguments):
         question_id = str(uuid.uuid4())
@@ -64,7 +67,8 @@ class Scene:
         """Asks, and returns the question's id with the user's message."""
         count = len(user.messages)
         question_id = await self.ask(question, **arguments)
-        return question_id, (await eventually(lambda: user.messages[count:]))[0]
+        # The bot's reply to something earlier may still be on its way, and has no buttons.
+        return question_id, (await eventually(lambda: [each for each in user.messages[count:] if each.buttons]))[0]
 
     async def question(self, question_id):
         return await self.store.inbox.read(question_id, Person("owner", "owner", admin=True))

@@ -164,7 +164,9 @@ async def test_only_so_many_workers_listen_and_another_takes_over(idle_scene, mo
         user = await scene.linked()
         assert (scene.service.listeners, getattr(scene.service, "conflicts", 0)) == (1, 0)
     try:
-        assert "No question" in await user.told(lambda: user.write("pending"))
+        # Slack may deliver the code again, so this need not be the bot's next reply.
+        user.write("pending")
+        await user.message("No question")
     finally:
         await second.__aexit__(None, None, None)
 

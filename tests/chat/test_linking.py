@@ -81,6 +81,7 @@ async def test_a_code_tells_only_its_person_which_account_it_linked(scene):
 async def test_a_stranger_cannot_keep_the_bot_talking(scene):
     user, stranger = await scene.linked(), scene.service.user("eve")
     await [stranger.write("hello") for _ in range(15)][-1].taken()
+    await eventually(lambda: len(stranger.heard) >= 5)
     await user.told(lambda: user.write("pending"))
     # The count starts again each minute, which may happen half-way.
-    assert 5 <= len(stranger.heard) <= 10
+    assert len(stranger.heard) <= 10

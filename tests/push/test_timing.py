@@ -151,6 +151,9 @@ async def test_a_destination_that_waits_hears_only_of_what_is_still_pending(scen
 async def test_a_new_destination_hears_of_pending_questions_and_of_no_earlier_notice(scene):
     await ask(scene, "Earlier?")
     await scene.store.notices.send("Earlier.", None, scene.agent)
+    # A notice of the very millisecond in which the destination is added does not count as earlier.
+    [notice], _ = await scene.store.notices.page(scene.device.person, 1)
+    scene.redis.hincrby(scene.raw_store.key("notice", notice.id), "createdAt", -1)
     await scene.pager()
     async with scene.worker():
         await sweep(scene)
