@@ -34,20 +34,23 @@ def token():
 @pytest.fixture(scope="session")
 async def shared_s3(tmp_path_factory):
     server = S3Server(tmp_path_factory.mktemp("s3"))
-    yield server
-    server.kill()
+    try:
+        yield await server.start()
+    finally:
+        server.kill()
 
 
 @pytest.fixture
 async def s3(shared_s3, monkeypatch):
     """Gives a real S3 server, which a test may kill, and points this process's own S3 client at it."""
-    if shared_s3.process is None or shared_s3.process.poll() is not None:
-        await shared_s3.start()
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
     for name, value in shared_s3.variables.items():
         monkeypatch.setenv(name, value)
-    return shared_s3
+    yield shared_s3
+    # While it is down, `free_port` would give its port to a later test's server.
+    if shared_s3.process.poll() is not None:
+        await shared_s3.start()
 
 
 @pytest.fixture(params=["folder", "s3"])

@@ -72,6 +72,8 @@ async def test_five_hosts_share_one_server_and_ten_questions_open_one_tab(laptop
             ids += await asyncio.gather(*(host.submit() for host in hosts * 2))
             await feed.next("question", id=ids[-1])
             await asyncio.gather(*(host.close_stdin() for host in hosts[1:]))
+            # Until its next look finds the inbox open, the server takes the first tab to be still on its way.
+            await eventually((laptop.data_dir / "inbox.open").exists)
         assert (len(tabs(browser)), len(await person.questions())) == (1, 20)
 
         last = await hosts[0].submit("With the inbox closed")
