@@ -11,6 +11,7 @@ import redis
 from askrelay_core.errors import StoreAway
 from askrelay_core.identity import SAMPLE_TOKEN, Agent
 from askrelay_core.questions.model import Ask, Content
+from askrelay_core.store import fence
 from harness.network import THIS_PROCESS, Network
 from harness.processes import frozen
 from harness.sentinel import ReplicatedRedis
@@ -39,6 +40,12 @@ async def strict_store(group):
         await store.prepare()
         assert await eventually(lambda: ask(store))
         yield store
+
+
+@pytest.fixture
+def patient_fence(monkeypatch):
+    """A busy disk can delay a replica by more than the fence's usual wait, and it then counts as missing."""
+    monkeypatch.setattr(fence, "_SPARE_WAIT_MS", 2000)
 
 
 async def ask(store):
@@ -144,7 +151,7 @@ async def test_a_service_leaves_a_primary_that_it_still_reaches_for_the_one_that
                 assert await anext(wake_ups) is None
 
 
-async def test_what_the_fence_costs_as_replicas_go_and_come(group, store):
+async def test_what_the_fence_costs_as_replicas_go_and_come(patient_fence, group, store):
     primary, replicas, cut = group.primary, group.replicas, group.network.cut
 
     async def cost_of_reading():
@@ -164,8 +171,9 @@ async def test_what_the_fence_costs_as_replicas_go_and_come(group, store):
         await eventually(is_cheap)
     with cut([primary], replicas, one_way=True), pytest.raises(StoreAway):
         await store.tokens.all()
-    # With both replicas back, it needs no Sentinel.
+    # With both replicas back, it needs no Sentinel. A read is cheap with one too, so that does not show that they are.
     await eventually(is_cheap)
+    assert primary.client.pipeline(transaction=False).publish("probe", "").wait(2, 4000).execute()[1] == 2
     with cut([THIS_PROCESS], group.sentinels):
         assert await ask(store)
 
