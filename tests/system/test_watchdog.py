@@ -24,10 +24,11 @@ from harness.processes import Process
 async def wait_for_nothing():
     await asyncio.Event().wait()
 """
+# The watchdog comes a quarter of the timeout after pytest-timeout, which must have had its turn on a busy machine too.
 IN_THE_TEST = """
 ended = []
 
-@pytest.mark.timeout(3)
+@pytest.mark.timeout(8)
 async def test_hangs():
     try:
         await wait_for_nothing()
@@ -38,6 +39,7 @@ async def test_next():
     await asyncio.sleep(0)
     assert ended
 """
+# The setup, the test and its report must all end within the timeout.
 IN_THE_TEARDOWN_OF_A_FAILURE = """
 @pytest.fixture
 async def server(tmp_path):
@@ -46,7 +48,7 @@ async def server(tmp_path):
     yield
     await wait_for_nothing()
 
-@pytest.mark.timeout(1)
+@pytest.mark.timeout(4)
 async def test_fails(server):
     assert False
 
