@@ -52,10 +52,11 @@ async def test_every_kind_of_news_arrives_with_no_reload_of_the_list(balancer, o
     await agent.notify("The build is green", to="Ana")
     await expect(page.get_by_text("The build is green")).to_be_visible()
     await expect(page).to_have_title("askrelay")
+    # Other requests take turns too, so every poll so far may have gone to one replica.
+    await eventually(lambda: len(set(asked_for(balancer, "GET /api/changes"))) == 2)
     await person.hand_over(moved, "Ana")
     await expect(page).to_have_title("(1) askrelay")
 
-    assert len(set(asked_for(balancer, "GET /api/changes"))) == 2
     assert len(asked_for(balancer, "GET /api/questions?status=pending")) == loads
     await person.admin("DELETE", "people", name="Ana")
     await expect(button(page, "Sign in")).to_be_visible()

@@ -161,6 +161,8 @@ async def test_a_notice_is_pushed_and_its_notification_goes_once_it_has_been_rea
 
 
 async def test_every_push_shows_a_notification_however_it_is_given(device):
+    # A page that has just loaded an empty inbox closes the notifications that stand for no one question.
+    await device.page.goto("about:blank")
     for malformed in ("", "not JSON", "null", json.dumps({"notification": {"title": 7}})):
         await device.deliver(malformed)
         assert (await device.notification("unreadable"))["body"] == "Open askrelay to see what is new."

@@ -9,7 +9,7 @@ from harness.people import sign_in_link
 # In every tab, answers get through only once the browser is somebody else's.
 ANA_CANNOT_ANSWER = """{
     const send = fetch;
-    const isStopped = url => url.endsWith("/answer") && localStorage["askrelay:person"] === '"Ana"';
+    const isStopped = url => url.endsWith("/answer") && localStorage["askrelay:person"] !== '"Bo"';
     fetch = (url, options) => isStopped(url) ? Promise.reject(new TypeError()) : send(url, options);
 }"""
 

@@ -118,6 +118,8 @@ async def test_a_subscription_that_cannot_be_replaced_is_said_to_be_off(device):
     await tab(page, "Inbox").click()
 
     device.subscriber, device.can_subscribe = None, False
+    # Unless it was hidden just before, the page reconnects and checks again, which could turn push on before the tap.
+    await set_hidden(page, True)
     await set_hidden(page, False)
 
     await expect(page.get_by_role("region", name="Notifications")).to_contain_text("Notifications are off")
