@@ -101,6 +101,13 @@ def this_device(page: Page) -> Locator:
     return page.get_by_role("listitem").filter(has_text="This device")
 
 
+async def open_settings(page: Page) -> None:
+    """Waits for the parts that load late, since a control that they move in mid-click gets no click."""
+    await tab(page, "Settings").click()
+    await expect(switch(page, "Quiet hours")).to_be_visible()
+    await expect(this_device(page)).to_be_visible()
+
+
 async def wait_for_service_worker(page: Page) -> None:
     """Waits for the service worker, which takes over once it holds the app's files."""
     await page.wait_for_function("() => navigator.serviceWorker.controller?.state === 'activated'")
@@ -158,5 +165,18 @@ def replies_sent(page: Page) -> list[Any]:
 
 async def stop_time(page: Page) -> None:
     """Holds the page's timers until `page.clock.resume()`, so a brief moment lasts on any machine."""
+    real_clear = await page.evaluate_handle("() => clearTimeout.bind(self)")
     await page.clock.install()
-    await page.clock.pause_at(time.time() + 2)
+    # Playwright's clock cannot clear a timer from before it. One of those would end a pause that was begun again.
+    await page.evaluate(
+        """realClear => {
+            const fakeClear = clearTimeout;
+            self.clearTimeout = id => { realClear(id); fakeClear(id) };
+        }""",
+        real_clear,
+    )
+    # A running clock could pass the time to pause at, which Playwright then refuses.
+    now = time.time()
+    await page.clock.set_fixed_time(now)
+    await page.clock.pause_at(now + 2)
+    await page.clock.set_system_time(now + 2)

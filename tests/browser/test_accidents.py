@@ -1,7 +1,5 @@
 """Nothing is sent, lost or moved by accident."""
 
-import asyncio
-
 from playwright.async_api import expect
 
 from browser.driver import answer_box, button, card, replies_sent, rows, stop_time
@@ -56,10 +54,14 @@ async def test_typing_on_after_a_question_is_withdrawn_triggers_no_shortcut(page
     withdrawn = await agent.ask("Thoughts?")
     await agent.ask("Delete the bucket?", type="yesno")
     await answer_box(page).fill("I")
-    typing = asyncio.create_task(page.keyboard.type(" think we should just say yes to that", delay=60))
+    await stop_time(page)
+    await page.keyboard.type(" think")
     await agent.cancel(withdrawn)
     await expect(card(page)).to_have_attribute("data-status", "cancelled")
-    await typing
+    for key in " we should just say yes to that":
+        await page.clock.run_for(60)
+        await page.keyboard.type(key)
+    await page.clock.resume()
 
     await expect(card(page)).to_have_attribute("data-question-id", withdrawn)
     await expect(page).to_have_title("(1) askrelay")

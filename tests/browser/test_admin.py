@@ -217,6 +217,7 @@ async def test_escalation_steps_are_added_changed_and_removed_and_a_loop_is_refu
         await button(admin, "Save").tap()
 
     await person.add("Ana", "oncall")
+    await expect(entries(admin, "People")).to_have_count(2)
     await add("Ana", "owner", "2", "hours")
     await add("oncall", "Ana", " 10 ")
     steps = entries(admin, "Escalation")
@@ -255,13 +256,16 @@ async def test_an_admin_reads_someone_elses_question_and_takes_it_over(admin, pe
     assert (await agent.collect(asked))["answeredBy"] == "owner"
 
 
-async def test_the_audit_trail_downloads_in_both_formats(admin, agent):
+async def test_the_audit_trail_downloads_in_both_formats(open_admin, agent):
     async def download(name):
         async with admin.expect_download() as started:
             await admin.get_by_role("link", name=f"Download {name}").tap()
         return (await (await started.value).path()).read_text("utf-8-sig").splitlines()
 
     asked = await agent.ask("Ship it?")
+    admin = await open_admin(**PHONE)
+    # This list loads last, and moves the links.
+    await expect(entries(admin, "Pending questions")).to_have_count(1)
     assert asked in [value for row in csv.reader(await download("CSV")) for value in row]
     await admin.get_by_label("Period").select_option(label="Everything")
     assert asked in [value for line in await download("JSON Lines") for value in json.loads(line).values()]
@@ -303,6 +307,8 @@ async def test_no_part_of_the_page_has_a_violation_in_either_theme(open_admin, p
     ]:
         for control in [opener, *(button(page, name) for name in further)]:
             await control.click()
+            # Invite saves the form first, and only then opens its own dialog.
+            await expect(button(page, "Save").and_(page.locator("[aria-disabled=true]"))).to_have_count(0)
             await expect(dialog(page)).not_to_contain_text("Loading")
             await assert_accessible(page)
         while await dialog(page).count():

@@ -11,7 +11,8 @@ from harness.rest import RestAgent
 
 async def to_admin(page):
     await tab(page, "Settings").click()
-    await page.get_by_role("link", name="Manage").click()
+    # Each section above the link moves it as it loads, so a click could miss.
+    await page.get_by_role("link", name="Manage").press("Enter")
     await expect(section(page, "People")).to_be_visible()
 
 

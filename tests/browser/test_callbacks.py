@@ -27,12 +27,13 @@ async def test_an_admin_sets_a_callback_sees_it_fail_sends_again_and_removes_it(
         receiver.reply = lambda question: web.Response(status=308, headers={"Retry-After": "600"})
         question_id = (await program.ask(question="Ship it?"))["id"]
         await person.decline(question_id)
+        # Done leads to the callback only once the page has loaded the token again.
+        await expect(phone.get_by_text("Callback failing")).to_be_attached(timeout=30_000)
         await button(dialog(phone), "Done").click()
-        await expect(dialog(phone)).to_contain_text("HTTP 308, a redirect", timeout=30_000)
+        await expect(dialog(phone)).to_contain_text("HTTP 308, a redirect")
         await assert_accessible(phone)
         assert PATH_SECRET not in await phone.content()
         await phone.keyboard.press("Escape")
-        await expect(phone.get_by_text("Callback failing")).to_be_attached()
         await dialog(phone).get_by_role("button", name="Callback").click()
 
         receiver.reply = lambda question: 200

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from browser.driver import button, card
+from browser.driver import button, card, stop_time
 from browser.samples import DIFF
 
 SPILLING = """() => [...document.querySelectorAll("html, .card, .card *")]
@@ -44,6 +44,7 @@ async def test_code_is_highlighted_and_can_be_copied(page, agent):
     await expect(card(page).locator(".hljs-keyword")).to_have_text("import")
     await expect(card(page).locator("del.line")).to_have_text("-    total = Column(Float)")
 
+    await stop_time(page)
     await button(page, "Copy").first.click()
     await expect(button(page, "Copied")).to_be_visible()
     assert await page.evaluate("navigator.clipboard.readText()") == "import os\nprint('<hi>')"

@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from browser.axe import assert_accessible
-from browser.driver import PHONE, button, tab
+from browser.driver import PHONE, button, open_settings, tab
 from harness.processes import Askrelay
 from harness.slack import Slack
 from harness.telegram import Telegram
@@ -30,7 +30,7 @@ async def test_a_destination_is_tested_changed_and_removed_and_then_settings_sho
     await add(401, after_ms=90_000)
     page = await open_page(**PHONE)
     invitation = page.get_by_role("region", name="Notifications")
-    await tab(page, "Settings").tap()
+    await open_settings(page)
     row = page.get_by_role("listitem", name=LABEL)
     await expect(row).to_contain_text("Nothing sent yet")
     await expect(row.get_by_label("When to alert").locator(":checked")).to_have_text("If unanswered for 90 sec")
@@ -61,7 +61,7 @@ async def test_a_destination_is_tested_changed_and_removed_and_then_settings_sho
     await expect(page.get_by_text("Nothing needs you right now")).to_be_visible()
     await expect(invitation).to_have_count(0)
 
-    await tab(page, "Settings").tap()
+    await open_settings(page)
     await row.get_by_role("button", name="Remove").tap()
     await page.get_by_role("dialog").get_by_role("button", name="Remove").tap()
     await expect(page.get_by_role("heading", name="Chats and alerts")).to_have_count(0)
@@ -87,7 +87,7 @@ async def test_each_chat_is_connected_with_the_code_that_settings_shows(open_pag
         Askrelay(tmp_path, "serve", "--no-open", **telegram.settings | slack.settings) as server,
     ):
         page = await open_page(at=server, **PHONE)
-        await tab(page, "Settings").tap()
+        await open_settings(page)
         for service, name in ((telegram, "Telegram"), (slack, "Slack")):
             await button(page, f"Connect {name}").tap()
             dialog = page.get_by_role("dialog")

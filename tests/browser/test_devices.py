@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 
 from playwright.async_api import expect
 
-from browser.driver import IPHONE, PHONE, button, connection, tab, this_device
+from browser.driver import IPHONE, PHONE, button, connection, open_settings, tab, this_device
 from harness.people import sign_in_link
 
 ON_HOME_SCREEN = "navigator.standalone = true"
@@ -13,7 +13,7 @@ ON_HOME_SCREEN = "navigator.standalone = true"
 
 async def test_a_phone_is_paired_renamed_and_signed_out_from_another_device(page, open_page):
     phone = await open_page(signed_in=False, **PHONE)
-    await tab(page, "Settings").click()
+    await open_settings(page)
     await button(page, "Pair a phone").click()
     dialog = page.get_by_role("dialog")
     await expect(dialog).to_contain_text("A phone cannot reach this address")
@@ -24,6 +24,8 @@ async def test_a_phone_is_paired_renamed_and_signed_out_from_another_device(page
     await expect(dialog).to_contain_text("is signed in")
     await button(page, "Close").click()
 
+    # The dialog says so before the list has loaded again.
+    await expect(page.get_by_role("button", name="Rename")).to_have_count(2)
     await page.get_by_role("listitem").last.get_by_role("button", name="Rename").click()
     await page.get_by_role("textbox", name="Device name").fill("Kitchen phone")
     await page.keyboard.press("Enter")
@@ -43,7 +45,7 @@ async def test_a_code_that_has_expired_gives_way_to_a_new_one(page):
         await route.fulfill(json=await (await route.fetch()).json() | {"expiresAt": "2020-01-01T00:00:00Z"})
 
     await page.route("**/api/pairings", expired)
-    await tab(page, "Settings").click()
+    await open_settings(page)
     await button(page, "Pair a phone").click()
     await expect(page.get_by_role("dialog")).to_contain_text("This code has expired")
 

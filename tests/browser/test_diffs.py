@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from browser.axe import assert_accessible, each_layout
-from browser.driver import button, card, dialog, rows
+from browser.driver import button, card, dialog, rows, stop_time
 from browser.samples import patch_of
 
 SELECT = "lines => { getSelection().selectAllChildren(lines); return getSelection().toString() }"
@@ -57,6 +57,7 @@ async def test_line_numbers_are_drawn_and_not_copied(page, agent):
 
     assert await card(page).locator(".numbers").evaluate_all(NUMBERS) == ["7,9", "8,", ",10"]
     assert (await card(page).locator(".lines").evaluate(SELECT)).startswith(patch[: patch.index("\r")])
+    await stop_time(page)
     await button(page, "Copy").click()
     await expect(button(page, "Copied")).to_be_visible()
     assert await page.evaluate("navigator.clipboard.readText()") == patch

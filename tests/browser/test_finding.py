@@ -24,7 +24,7 @@ async def reopen_without_the_server(page, *saved_ids):
 async def test_many_sessions_of_one_name_can_be_searched_and_told_apart(open_page, connect):
     sessions = [await connect(name="claude-code") for _ in range(10)]
     for number in range(200):
-        await sessions[number % 10].submit(f"Apply migration {number} to the café's database?")
+        await sessions[number % 10].submit(f"Apply migration v{number} to the café's database?")
     page = await open_page(**LAPTOP)
     await button(page, "Not now").click()
 
@@ -34,16 +34,17 @@ async def test_many_sessions_of_one_name_can_be_searched_and_told_apart(open_pag
     tag = await rows(page).nth(3).locator(".agent-tag").inner_text()
     await page.get_by_role("combobox", name="Filter by agent").select_option(label=f"claude-code · {tag} (20)")
     await expect(rows(page)).to_have_count(20)
-    await expect(card(page)).to_contain_text("migration 3 ")
+    await expect(card(page)).to_contain_text("migration v3 ")
 
-    await page.get_by_role("searchbox").fill("CAFE 193")
-    await expect(rows(page)).to_have_text([re.compile("migration 193 ")])
-    await expect(card(page)).to_contain_text("migration 193 ")
+    # The search also looks in the session's random tag, which may hold any digits.
+    await page.get_by_role("searchbox").fill("CAFE V193")
+    await expect(rows(page)).to_have_text([re.compile("migration v193 ")])
+    await expect(card(page)).to_contain_text("migration v193 ")
     await page.get_by_role("searchbox").fill("zeppelin")
     await expect(page.get_by_text("Nothing matches")).to_be_visible()
     await expect(card(page)).to_have_count(0)
     await button(page, "Show all (200 more)").click()
-    await expect(rows(page).first).to_contain_text("migration 0 ")
+    await expect(rows(page).first).to_contain_text("migration v0 ")
 
 
 async def test_the_open_card_is_always_in_the_list_and_the_filter_outlasts_its_last_answer(page, agent):
