@@ -5,6 +5,7 @@ import math
 import random
 import time
 from collections import Counter
+from itertools import islice
 
 from evidence import line_for
 from harness.processes import frozen
@@ -23,19 +24,22 @@ STORE_FAULTS = (
 )
 # A wait this long ends the run early, since a later fault could free a waiter that is stuck, and so hide it.
 _SUSPECT_SECONDS = 120
+# Less than the Sentinels take to give up on a frozen replica.
+_LOSING_SECONDS = 2.5
 
 
 class Faults:
     """Rounds side by side, for the services, Redis and the object store. Each does all of its faults at least once.
 
-    With `spacing`, there is about one fault for that many questions, however fast the machine is.
+    With `spacing`, there is about one fault for that many questions, however fast the machine is. With `must_lose`,
+    which is for a deployment with WAIT off, a primary dies with a question that an agent has seen through.
     """
 
-    def __init__(self, seed, store, storage, services, ledger, questions, spacing, log):
+    def __init__(self, seed, store, storage, services, ledger, questions, spacing, log, *, must_lose=False):
         self.seed, self.store, self.storage, self.services = seed, store, storage, services
         self.ledger, self.questions, self.spacing = ledger, questions, spacing
         self.done, self.timeline, self.log = Counter(), [], log
-        self.partitions = Partitions(store, services)
+        self.partitions, self.must_lose = Partitions(store, services), must_lose
 
     async def run(self):
         # A service takes seconds of CPU to start and none to freeze, so a long run freezes more often.
@@ -96,7 +100,21 @@ class Faults:
         async with self.storage.locks[self.store]:
             # On a starved machine the Sentinels may have begun a failover of their own since the last fault.
             await self.store.wait_until_healthy()
-            await (getattr(self.store, kind)() if kind in STORE_FAULTS else self.partitions.hit(kind, dice))
+            if self.must_lose and kind == "lose_primary_with_its_last_writes":
+                await self._lose_a_question()
+            else:
+                await (getattr(self.store, kind)() if kind in STORE_FAULTS else self.partitions.hit(kind, dice))
+            await self.store.wait_until_healthy()
+
+    async def _lose_a_question(self):
+        """Other faults can keep every agent from the primary while its replicas are frozen, and then none is lost."""
+
+        async def one_is_seen_through():
+            known, begun_before = len(self.ledger.words), set(self.ledger.under_way)
+            await asyncio.sleep(_LOSING_SECONDS)
+            return set(islice(self.ledger.words.values(), known, None)) - begun_before
+
+        while not await self.store.lose_primary_with_its_last_writes(one_is_seen_through):
             await self.store.wait_until_healthy()
 
 

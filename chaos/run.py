@@ -88,6 +88,7 @@ class Run:
             options.questions,
             options.spacing,
             deployment.folder / "faults.log",
+            must_lose=options.no_wait,
         )
 
     async def load(self, cpu):
