@@ -16,6 +16,7 @@ from figures import FULL_WINDOW, GROWTH_LIMIT
 from harness.agents import LEGACY, MODERN
 from harness.people import sign_in
 from harness.released import RELEASE, install_release
+from harness.waiting import eventually
 from probe import Probe
 from servers import ASGI, ASKRELAY, SDK, growth, running
 
@@ -137,11 +138,17 @@ async def _short_holds(run, **settings):
     hold = _SHORT_HOLD_SECONDS * run.window / FULL_WINDOW
     async with running(**settings) as server, http_session() as http, Crowd(server, http, hold=f"{hold:.3f}") as crowd:
         await crowd.grow_to(run.scaled(HELD), hold)
-        before = sum(waiter.holds for waiter in crowd.waiters)
+
+        def holds():
+            return sum(waiter.holds for waiter in crowd.waiters)
+
+        before = holds()
         parts = await server.percent_of_a_core(run.window)
-        ended = sum(waiter.holds for waiter in crowd.waiters) - before
+        ended = holds() - before
         await crowd.check()
-        assert ended, "no hold ended"
+        assert ended or run.window < FULL_WINDOW, "no hold ended"
+        # One stall can bunch the agents so that every hold ends after a short window.
+        await eventually(lambda: holds() > before)
         return parts, ended
 
 

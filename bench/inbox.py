@@ -11,6 +11,7 @@ from harness.people import sign_in_link
 from servers import running
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PATIENCE_MS = 30_000
 SCROLL_PX_PER_FRAME = 120
 TYPED = "Yes, but run the migration on staging first and tell me how long it took. " * 2
 
@@ -33,7 +34,7 @@ self.listShown = new Promise(resolve => {
     observer.observe(document, {childList: true, subtree: true, attributes: true});
 });
 self.keyTimes = [];
-addEventListener("keydown", async ({timeStamp}) => keyTimes.push(await painted() - timeStamp), true);
+addEventListener("keydown", ({timeStamp}) => keyTimes.push(painted().then(at => at - timeStamp)), true);
 """
 
 SCROLL_TO_END = """async step => {
@@ -87,7 +88,7 @@ async def measure_first_load(run, page, server, http):
 async def type_in(page, text):
     await page.evaluate("keyTimes.length = 0")
     await answer_box(page).press_sequentially(text, delay=60)
-    return await page.evaluate("keyTimes")
+    return await page.evaluate("Promise.all(keyTimes)")
 
 
 async def measure_smoothness(run, page, server, http):
@@ -128,6 +129,7 @@ async def app(run):
         browser = await playwright.chromium.launch(**LAUNCH)
         run.notes.append(f"Chromium {browser.version}")
         page = await browser.new_page(locale="en-US", **DESKTOP)
+        expect.set_options(timeout=PATIENCE_MS)
         await page.add_init_script(PROBES)
         await measure_first_load(run, page, server, http)
         await measure_smoothness(run, page, server, http)
