@@ -39,6 +39,15 @@ CALLS = {
     "trigger-long-running-operation": {"duration": 0.3, "steps": 3},
 }
 SAMPLE = {"role": "assistant", "model": "mock", "content": {"type": "text", "text": "Hello"}}
+# The server asks for roots 350 ms after `initialized`, and drops that request if its client's stream is not open yet.
+ROOTS_WAIT_FOR_THE_STREAM = """
+import { subscribe } from "node:diagnostics_channel";
+
+const later = setTimeout;
+const isOpen = new Promise(resolve =>
+  subscribe("http.server.request.start", ({ request }) => request.method === "GET" && setImmediate(resolve)));
+globalThis.setTimeout = (work, ms, ...rest) => later(ms === 350 ? () => isOpen.then(work) : work, ms, ...rest);
+"""
 
 
 @pytest.fixture(params=["stdio", "http"])
@@ -46,7 +55,8 @@ async def behind(request, tmp_path):
     if request.param == "stdio":
         yield ["--", *public_server("everything")]
         return
-    port, preload = free_port(), ["--import", NODE_PACKAGES / "on_loopback.js"]
+    (tmp_path / "roots.mjs").write_text(ROOTS_WAIT_FOR_THE_STREAM)
+    port, preload = free_port(), ["--import", NODE_PACKAGES / "on_loopback.js", "--import", tmp_path / "roots.mjs"]
     command = [tool("node"), *preload, public_server("everything")[1], "streamableHttp"]
     process = Process(command, tmp_path / "everything.log", environment(PORT=port))
     process.spawn()
@@ -75,7 +85,7 @@ async def transcript(host, approve):
     await eventually(lambda: len([each for each in host.notifications if each["method"].endswith("/message")]) == 3)
     for method in ("notifications/progress", "notifications/message"):
         said.append([each for each in host.notifications if each["method"] == method])
-    return json.loads(re.sub(r"\d+:\d\d:\d\d|from session [\w-]+", "", json.dumps(said)))
+    return json.loads(re.sub(r"\d+:\d\d:\d\d(( |\\u202f)[AP]M)?|from session [\w-]+", "", json.dumps(said)))
 
 
 async def test_its_replies_are_those_that_it_gives_alone(server, person, behind):

@@ -102,7 +102,8 @@ async def open_page(company):
 
 
 async def at_the_provider(page, name):
-    await page.get_by_label("Account", exact=True).fill(name)
+    # The app, which may still be showing, has a button with this label.
+    await page.get_by_role("textbox", name="Account", exact=True).fill(name)
     await button(page, "Continue").click()
 
 
