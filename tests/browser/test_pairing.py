@@ -12,6 +12,7 @@ from browser.driver import (
     button,
     connection,
     dialog,
+    open_settings,
     set_hidden,
     switch,
     tab,
@@ -62,7 +63,7 @@ async def test_a_link_that_is_spent_while_the_admin_decides_leaves_them_signed_i
 @pytest.mark.parametrize("kind", ["Pair a phone", "Invite"])
 async def test_a_dialog_waits_for_its_own_code_and_offers_its_link(page, server, http, kind):
     await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    await tab(page, "Settings").click()
+    await open_settings(page)
     if kind == "Invite":
         await page.get_by_role("link", name="Manage").click()
         await page.get_by_role("region", name="People").get_by_role("button", name="owner").click()
@@ -122,7 +123,7 @@ async def test_a_teammate_is_shown_a_command_that_connects_to_this_server(person
     assert f"{server.url}/mcp" in set_up.stdout
     assert "Bearer ask_the_token_of_ana" in set_up.stdout
 
-    await tab(ana, "Settings").click()
+    await open_settings(ana)
     await button(ana, "Pair a phone").click()
     await expect(dialog(ana)).to_contain_text("Ask whoever runs askrelay")
     await expect(dialog(ana)).not_to_contain_text("askrelay serve")
@@ -163,7 +164,7 @@ async def test_devices_of_one_name_are_told_apart_by_when_they_were_paired(perso
     older = (await ana.get("/api/session"))["device"]["id"]
     raw_store.redis.hset(raw_store.key("device", older), "createdAt", 1_772_712_000_000)
     page = await open_page(name="Ana", timezone_id="UTC")
-    await tab(page, "Settings").click()
+    await open_settings(page)
     await expect(this_device(page)).to_contain_text("Paired")
     row = page.get_by_role("listitem").filter(has_text="Paired Mar 5, 2026, 12:00")
     await row.get_by_role("button", name="Sign out").click()

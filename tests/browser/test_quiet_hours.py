@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.async_api import expect
 
 from browser.axe import assert_accessible
-from browser.driver import PHONE, button, card, rows, switch, tab
+from browser.driver import PHONE, button, card, open_settings, rows, switch, tab
 
 COUNT_NOTES = """self.notes = 0;
 const start = OscillatorNode.prototype.start;
@@ -18,7 +18,7 @@ def clock_in(hours):
 
 async def test_quiet_hours_are_set_in_settings_and_shown_in_the_inbox(open_page, person, agent):
     phone = await open_page(**PHONE, timezone_id="Asia/Tokyo")
-    await tab(phone, "Settings").click()
+    await open_settings(phone)
     await switch(phone, "Quiet hours").click()
     await expect(phone.get_by_text("From 10:00 PM to 7:00 AM, Tokyo time.")).to_be_visible()
 

@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import expect
 
 from browser.chromium import PLAIN_HOST
-from browser.driver import button, connection, set_hidden, switch, tab, this_device
+from browser.driver import button, connection, open_settings, set_hidden, switch, tab, this_device
 from harness.push import PushService
 from harness.waiting import eventually
 
@@ -19,13 +19,13 @@ Notification.requestPermission = async () => {
 
 
 async def send_test(page):
-    await tab(page, "Settings").click()
+    await open_settings(page)
     await this_device(page).get_by_role("button", name="Test").click()
 
 
 async def test_push_is_turned_on_tested_and_turned_off(device):
     page = device.page
-    await tab(page, "Settings").click()
+    await open_settings(page)
     assert device.subscriber is None
     await switch(page, "Notifications").click()
     await expect(switch(page, "Notifications")).to_be_checked()
@@ -44,7 +44,7 @@ async def test_push_is_turned_on_tested_and_turned_off(device):
 
 async def test_a_push_services_reason_for_a_refusal_is_shown_as_text(device):
     page = device.page
-    await tab(page, "Settings").click()
+    await open_settings(page)
     await switch(page, "Notifications").click()
     await expect(switch(page, "Notifications")).to_be_checked()
     device.subscriber.replies = [(403, None, '{"reason": "BadJwtToken <b>&amp;</b>"}')]
@@ -53,7 +53,7 @@ async def test_a_push_services_reason_for_a_refusal_is_shown_as_text(device):
 
 
 async def test_the_text_can_be_kept_off_the_lock_screen(hidden_device, agent):
-    await tab(hidden_device.page, "Settings").click()
+    await open_settings(hidden_device.page)
     await switch(hidden_device.page, "Hide text on the lock screen").click()
     await expect(switch(hidden_device.page, "Hide text on the lock screen")).to_be_checked()
 
@@ -112,7 +112,7 @@ async def test_the_worker_subscribes_again_while_the_app_is_closed_or_says_that_
 async def test_a_subscription_that_cannot_be_replaced_is_said_to_be_off(device):
     page = device.page
     await button(page, "Not now").click()
-    await tab(page, "Settings").click()
+    await open_settings(page)
     await switch(page, "Notifications").click()
     await expect(switch(page, "Notifications")).to_be_checked()
     await tab(page, "Inbox").click()
@@ -134,7 +134,7 @@ async def test_a_push_service_that_the_server_does_not_allow_is_refused_in_its_w
     page = device.page
     async with PushService() as unlisted:
         device.service = unlisted
-        await tab(page, "Settings").click()
+        await open_settings(page)
         await switch(page, "Notifications").click()
 
         await expect(page.get_by_role("status").filter(has_text="refused this browser's")).to_contain_text(
