@@ -18,7 +18,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 # Enough light agents to fill the services' batches, and a few that use the real clients.
-_LOAD = ("--crowd", 240, "--agents", 10)
+_LOAD = ("--crowd", 240, "--agents", 10, "--long")
 
 
 def totals_of(results):

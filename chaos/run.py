@@ -25,7 +25,7 @@ from deployment import TOKEN, Deployment
 from escalations import escalation_faults, reached_the_end, set_up_chain
 from evidence import evidence_for
 from faults import Faults, check_running
-from features import FEATURES
+from features import FEATURES, LONG_FEATURES
 from harness import rest
 from harness.stdio import StdioHost
 from harness.waiting import eventually
@@ -75,8 +75,9 @@ class Run:
         self.agents += await crowd_of(deployment, options.crowd, options.seed)
         self.talk = Conversations(services["gateway"], deployment.http, TOKEN, self.owner)
         await self.talk.connect(admin)
+        wanted = FEATURES + LONG_FEATURES if options.long else FEATURES
         # Without WAIT a question can vanish, and whoever waits for it in a chat or a feature would wait until the end.
-        self.features = [] if options.no_wait else [feature(options.seed, self.ledger) for feature in FEATURES]
+        self.features = [] if options.no_wait else [feature(options.seed, self.ledger) for feature in wanted]
         for feature in self.features:
             await feature.set_up(deployment)
         self.faults = Faults(
@@ -197,6 +198,7 @@ if __name__ == "__main__":
     parser.add_argument("--spacing", type=int, default=0, help="questions for each fault; 0 is as few as can be")
     parser.add_argument("--most-seconds", type=int, default=1200)
     parser.add_argument("--folder", type=Path, help="an empty folder in which to leave the logs and the data")
+    parser.add_argument("--long", action="store_true", help="add the features that only `make chaos-long` has")
     parser.add_argument("--no-wait", action="store_true", help="turn WAIT off, to see the driver find losses")
     given = parser.parse_args()
     logging.getLogger("askrelay.client").setLevel(logging.ERROR)

@@ -12,3 +12,5 @@ from features.sign_on import SignOn
 from features.tokens import PersonalTokens
 
 FEATURES = (Approvers, HandOvers, Notices, Files, Guard, Alerts, PersonalTokens, Grants, SignOn, Backups)
+# Only a long run adds these, which keeps the short one light enough for the tests.
+LONG_FEATURES = ()
