@@ -75,6 +75,34 @@ async def test_what_no_replica_confirms_has_an_unknown_outcome(own_redis, tmp_pa
         replica.kill()
 
 
+async def test_an_approval_that_was_denied_as_unconfirmed_does_not_stay(own_redis, tmp_path, http, token):
+    """`askrelay stdio` sends an Idempotency-Key, but passes the deny on to its host and never comes back."""
+    replica = RedisServer(tmp_path / "replica", "--replicaof", "127.0.0.1", own_redis.port)
+    own_redis.client.config_set("repl-diskless-sync-delay", 0)
+    await replica.start()
+    try:
+        await eventually(lambda: replica.client.info()["master_link_status"] == "up")
+        settings = {"redis_url": own_redis.url, "redis_min_replicas": 1, "bootstrap_token": token}
+        async with Askrelay(tmp_path, "serve", "--no-open", **settings) as server:
+            person, raw = await sign_in(server, http), RawStore(own_redis.url)
+            agent = await WireAgent(server, http, "?hold=28800", token=token).connect()
+            await agent.submit()
+            agent.headers["Idempotency-Key"] = "once"
+            with frozen(replica.pid):
+                result = await agent.call("permission_prompt", tool_name="Bash", input={})
+            assert json.loads(texts(result)[0])["behavior"] == "deny"
+            card = await person.card("Allow Bash?")
+
+            async def reason():
+                raw.age(card["id"], 120)
+                await raw.sweep_past_observation()
+                return (await person.question(card["id"]))["reason"]
+
+            assert await eventually(reason, pause=0.5) == "The agent did not come back for the answer."
+    finally:
+        replica.kill()
+
+
 async def test_only_a_write_that_was_sent_has_an_unknown_outcome(own_redis):
     async with open_store(own_redis.url) as store:
         await store.prepare()

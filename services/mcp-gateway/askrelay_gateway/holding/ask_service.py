@@ -165,6 +165,9 @@ class AskService:
                 self._writes.start(lambda: self._asking.cancel(question_id, agent.token, Reason.ASK_FAILED))
                 if isinstance(error, ReplyLost):
                     raise StoreAway(f"{_NOT_ACCEPTED} If a card was made, it will be cancelled.") from None
+            elif ask.fixed_deadline and hold and hold.holder:
+                # An approval's host is told no, and may never send it again. The sweep spares a card with a holder.
+                self._writes.start(partial(self._asking.drop_call, question_id, hold.holder))
             if isinstance(error, Unconfirmed | StoreRefused):
                 raise
             raise StoreAway(_NOT_ACCEPTED) from None
