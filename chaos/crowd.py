@@ -13,7 +13,7 @@ from wire import RETRY_SECONDS, Caller, Unexpected
 
 _FATES = {"answer": 76, "race": 8, "bulk": 8, "decline": 4, "cancel": 3, "expire": 1}
 _EVENT_ID, _RESPONSE = re.compile(rb"^id: ?(.+)\n", re.MULTILINE), re.compile(rb"^data: ?(\{.*)\n", re.MULTILINE)
-_META = {
+META = {
     "io.modelcontextprotocol/protocolVersion": MODERN,
     "io.modelcontextprotocol/clientCapabilities": {},
     "io.modelcontextprotocol/clientInfo": {"name": "crowd", "version": "1"},
@@ -95,7 +95,7 @@ class LightMcpAgent(Agent):
     async def _call(self, tool, arguments, headers=None):
         params, resume_from = {"name": tool, "arguments": arguments}, None
         if self.revision == MODERN:
-            params["_meta"], headers = _META, {"Mcp-Method": "tools/call", "Mcp-Name": tool, **(headers or {})}
+            params["_meta"], headers = META, {"Mcp-Method": "tools/call", "Mcp-Name": tool, **(headers or {})}
         while True:
             if resume_from:
                 reply = await self.caller.once("GET", f"/mcp{self.query}", headers={"Last-Event-ID": resume_from})
@@ -105,7 +105,7 @@ class LightMcpAgent(Agent):
             if reply.is_verdict and reply.status != 200:
                 raise Unexpected(f"{tool} {arguments}: {reply}")
             if reply.status == 200:
-                if outcome := _outcome_in(reply):
+                if outcome := result_in(reply).get("structuredContent"):
                     if is_verdict(outcome):
                         return outcome
                     resume_from = None
@@ -114,9 +114,9 @@ class LightMcpAgent(Agent):
             await asyncio.sleep(RETRY_SECONDS)
 
 
-def _outcome_in(reply):
+def result_in(reply):
     texts = [reply.raw] if reply.is_whole and reply.raw.startswith(b"{") else _RESPONSE.findall(reply.raw)
-    return from_json(texts[-1]).get("result", {}).get("structuredContent") if texts else None
+    return from_json(texts[-1]).get("result", {}) if texts else {}
 
 
 def crowd_faults(final):
