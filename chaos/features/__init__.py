@@ -10,9 +10,11 @@ from features.handovers import HandOvers
 from features.hooks import Hooks
 from features.notices import Notices
 from features.prompts import Prompts
+from features.purges import Purges
+from features.quiet_hours import QuietHours
 from features.sign_on import SignOn
 from features.tokens import PersonalTokens
 
 FEATURES = (Approvers, HandOvers, Notices, Files, Guard, Alerts, PersonalTokens, Grants, SignOn, Backups)
 # Only a long run adds these, which keeps the short one light enough for the tests.
-LONG_FEATURES = (Hooks, Prompts)
+LONG_FEATURES = (Hooks, Prompts, QuietHours, Purges)
