@@ -15,6 +15,7 @@ from clients import AGENTS, desk_of, each, http_session, keep_busy, new_agent
 from figures import GROWTH_LIMIT
 from harness.agents import LEGACY, MODERN
 from harness.people import sign_in
+from harness.trail import drain
 from harness.waiting import eventually
 from servers import growth, running
 from texts import HOUR_MS, answer_to, words
@@ -122,8 +123,12 @@ async def archive_now(server):
             pass
         return (await server.store.packing.backlog()).size == 0
 
+    async def is_drained():
+        await drain(server.store)
+        return (await server.store.segments.backlog()).size == 0
+
     await eventually(is_packed, timeout=300, pause=0.1)
-    await server.store.segments.drain()
+    await eventually(is_drained, timeout=300, pause=0.1)
     await server.store.archive.empty_trash(at_once=True)
 
 
