@@ -5,6 +5,7 @@ import uuid
 from askrelay_core.identity import Agent
 from askrelay_core.questions.model import Ask, Content
 from harness.stores import RawStore
+from harness.trail import drain
 
 DAY = 86_400
 
@@ -40,7 +41,7 @@ class Tenants:
 
     async def archive_now(self):
         """Does what an archiver would do within a minute."""
-        await self.store.segments.drain()
+        await drain(self.store)
         while await self.store.packing.step(delay_ms=0):
             pass
 
